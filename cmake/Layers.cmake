@@ -1,0 +1,45 @@
+# A layer is one source folder, built as the object library ndops_<folder>.
+
+# ndops_add_layer(USES <layers>... LIBRARIES <targets>... [OPTIMIZE])
+#
+# The source root is on no include path. Each layer exports a folder that holds only a link to
+# itself, so "core/allocator.h" resolves only where core is among the USES.
+#
+# OPTIMIZE keeps a Release build's -O3, for layers with loops over elements. The others take -O2,
+# which builds faster and smaller.
+function(ndops_add_layer)
+  cmake_parse_arguments(LAYER "OPTIMIZE" "" "USES;LIBRARIES" ${ARGN})
+  get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  add_library(ndops_${name} OBJECT ${sources})
+
+  ndops_export_folder(ndops_${name})
+  list(TRANSFORM LAYER_USES PREPEND ndops_)
+  target_include_directories(ndops_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(ndops_${name} PUBLIC fmt::fmt PRIVATE ${LAYER_USES} ${LAYER_LIBRARIES})
+  if(NOT LAYER_OPTIMIZE)
+    target_compile_options(ndops_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY NDOPS_LAYERS ndops_${name})
+endfunction()
+
+# Lets `target` and its users include the current folder's headers as "<folder>/<header>".
+function(ndops_export_folder target)
+  get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  set(exported ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${exported})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${exported}/${name} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${exported})
+endfunction()
+
+# Joins all layers into libndops, which shows its users only include/.
+function(ndops_link_layers)
+  get_property(layers GLOBAL PROPERTY NDOPS_LAYERS)
+  add_library(ndops SHARED)
+  add_library(ndops::ndops ALIAS ndops)
+  target_link_libraries(ndops PUBLIC fmt::fmt PRIVATE ${layers})
+  target_include_directories(ndops PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_compile_features(ndops PUBLIC cxx_std_20)
+  # The pool's threads outlive any user of the library, so it must never be unloaded.
+  target_link_options(ndops PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+endfunction()

@@ -1,0 +1,3 @@
+ndops_add_layer(LIBRARIES Threads::Threads)
+set_source_files_properties(version.cc PROPERTIES
+  COMPILE_DEFINITIONS NDOPS_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+
+#include "ndops/helper_slot.h"
+#include "ndops/tensor.h"
+
+namespace ndops::helpers {
+
+/// Copies between tensors of one dtype and shape that do not overlap. Both may have any strides.
+NDOPS_API inline constinit HelperSlot<void(const Tensor& source, const Tensor& target)> copy{
+    "copy"};
+
+/// As copy, but converts each element to the target's dtype as convert_element() does. No strings.
+NDOPS_API inline constinit HelperSlot<void(const Tensor& source, const Tensor& target)> convert{
+    "convert"};
+
+/// Applies the functor at index `functor` of functors::All. The inputs have any strides and
+/// broadcast to the output's shape; each is converted to `common` first.
+NDOPS_API inline constinit HelperSlot<void(int functor, DType common,
+                                           std::span<const Tensor* const> inputs,
+                                           const Tensor& output)>
+    elementwise{"elementwise"};
+
+}  // namespace ndops::helpers

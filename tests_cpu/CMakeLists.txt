@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+
+# Links the layers themselves rather than libndops, so that tests reach internal headers too.
+get_property(layers GLOBAL PROPERTY NDOPS_LAYERS)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_executable(ndops_tests ${sources})
+ndops_export_folder(ndops_tests)
+target_link_libraries(ndops_tests PRIVATE ${layers} ndops_simd GTest::gmock GTest::gtest_main)
+# Tests are many and short: the compiler's time counts for more than theirs.
+target_compile_options(ndops_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+
+add_test(NAME ndops_tests COMMAND ndops_tests --gtest_brief=1)
