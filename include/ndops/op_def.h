@@ -20,10 +20,11 @@ class ShapeContext;
 
 /// How an input or output holds pictures, so that tools can fit an image file to it.
 enum class Layout : uint8_t {
-  any,   ///< No rule: [H, W] if grey, else [H, W, C].
-  nhw,   ///< One-channel images: [H, W] or [N, H, W].
-  hwc,   ///< [H, W, C], even when grey.
-  nhwc,  ///< [N, H, W, C].
+  any,      ///< No rule: [H, W] if grey, else [H, W, C].
+  nhw,      ///< One-channel images: [H, W] or [N, H, W].
+  hwc,      ///< [H, W, C], even when grey.
+  nhwc,     ///< [N, H, W, C].
+  encoded,  ///< The bytes of an image file, not decoded: uint8 [size].
 };
 
 enum class Arity : uint8_t {
