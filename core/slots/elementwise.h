@@ -11,15 +11,14 @@ namespace ndops::helpers {
 NDOPS_API inline constinit HelperSlot<void(const Tensor& source, const Tensor& target)> copy{
     "copy"};
 
-/// As copy, but converts each element to the target's dtype as convert_element() does. No strings.
+/// Converts each element as convert_element() does, into a contiguous target. No strings.
 NDOPS_API inline constinit HelperSlot<void(const Tensor& source, const Tensor& target)> convert{
     "convert"};
 
 /// Applies the functor at index `functor` of functors::All. The inputs have any strides and
-/// broadcast to the output's shape; each is converted to `common` first.
-NDOPS_API inline constinit HelperSlot<void(int functor, DType common,
-                                           std::span<const Tensor* const> inputs,
-                                           const Tensor& output)>
+/// broadcast to the contiguous output's shape; `common` is their promoted dtype.
+NDOPS_API inline constinit HelperSlot<void(
+    int functor, DType common, std::span<const Tensor* const> inputs, const Tensor& output)>
     elementwise{"elementwise"};
 
 }  // namespace ndops::helpers

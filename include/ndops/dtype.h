@@ -33,9 +33,8 @@ enum class DType : uint8_t {
 namespace detail {
 
 /// The C++ type of each DType, in the enum's order.
-using ElementTypes =
-    std::tuple<bool, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t,
-               Float16, BFloat16, float, double, std::string>;
+using ElementTypes = std::tuple<bool, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t,
+                                uint32_t, uint64_t, Float16, BFloat16, float, double, std::string>;
 
 /// The position of T among a tuple's types.
 template <class T, class Tuple, int Index = 0>
@@ -99,7 +98,8 @@ inline constexpr DTypeSet kNumbers = kIntegers | kFloats;
 inline constexpr DTypeSet kNumbersAndBool = kNumbers | DTypeSet{DType::boolean};
 inline constexpr DTypeSet kAllDTypes = kNumbersAndBool | DTypeSet{DType::string};
 
-/// Calls `function.operator()<T>()` with the C++ type of `dtype`, instantiating it only for Allowed:
+/// Calls `function.operator()<T>()` with the C++ type of `dtype`, instantiating it only for
+/// Allowed:
 ///
 ///     dispatch<kIndices>(labels.dtype(), [&]<class T>() { count(labels.data<T>()); });
 template <DTypeSet Allowed, class Function>

@@ -118,10 +118,10 @@ class NDOPS_API OpRegistration {
   static void ndops_types_##name(::ndops::OpBuilder& types)
 
 /// The body sees a ShapeContext `op`. It is pure: it validates and calls `op.set_output()`.
-#define DECLARE_SHAPE_FN(name)                                  \
-  static void ndops_shape_##name(::ndops::ShapeContext& op);    \
-  [[maybe_unused]] static const auto& ndops_has_shape_##name =  \
-      ndops_op_##name.shape_function(ndops_shape_##name);       \
+#define DECLARE_SHAPE_FN(name)                                 \
+  static void ndops_shape_##name(::ndops::ShapeContext& op);   \
+  [[maybe_unused]] static const auto& ndops_has_shape_##name = \
+      ndops_op_##name.shape_function(ndops_shape_##name);      \
   static void ndops_shape_##name(::ndops::ShapeContext& op)
 
 /// The body sees a PrepareContext `op` and returns the kernel that OP_IMPL will use.
@@ -132,10 +132,10 @@ class NDOPS_API OpRegistration {
   static std::shared_ptr<const ::ndops::Kernel> ndops_prepare_##name(::ndops::PrepareContext& op)
 
 /// The body sees an OpContext `op` and calls helpers or other ops. Registers the op.
-#define OP_IMPL(name)                                              \
-  static void ndops_run_##name(::ndops::OpContext& op);            \
-  static const ::ndops::OpRegistration ndops_registered_##name =   \
-      ndops_op_##name.implementation(ndops_run_##name);            \
+#define OP_IMPL(name)                                            \
+  static void ndops_run_##name(::ndops::OpContext& op);          \
+  static const ::ndops::OpRegistration ndops_registered_##name = \
+      ndops_op_##name.implementation(ndops_run_##name);          \
   static void ndops_run_##name(::ndops::OpContext& op)
 
 // NOLINTEND(bugprone-macro-parentheses)

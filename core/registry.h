@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ndops/op_def.h"
+
+namespace ndops {
+
+/// Adds `op`, unless its builder found a `fault` or it has one of its own.
+void register_op(OpDef op, std::string fault);
+
+/// "name: fault" for each op that was left out.
+std::vector<std::string> registration_faults();
+
+}  // namespace ndops

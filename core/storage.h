@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "core/allocator.h"
+#include "ndops/dtype.h"
+
+namespace ndops {
+
+/// The memory that a tensor and its views share.
+class Storage {
+ public:
+  /// Owns room for `count` elements.
+  Storage(DType dtype, int64_t count)
+      : owned_(checked_multiply(count, size_of(dtype))),
+        data_(owned_.data()),
+        string_count_(dtype == DType::string ? count : 0) {
+    std::uninitialized_default_construct_n(strings(), string_count_);
+  }
+
+  /// Borrows `data` until it calls `release`.
+  Storage(void* data, std::function<void()> release)
+      : data_(static_cast<std::byte*>(data)), release_(std::move(release)) {}
+
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+
+  ~Storage() {
+    std::destroy_n(strings(), string_count_);
+    if (release_) release_();
+  }
+
+  std::byte* data() const { return data_; }
+
+ private:
+  std::string* strings() const { return reinterpret_cast<std::string*>(data_); }
+
+  Scratch<std::byte> owned_;
+  std::byte* data_;
+  int64_t string_count_ = 0;
+  std::function<void()> release_;
+};
+
+}  // namespace ndops
