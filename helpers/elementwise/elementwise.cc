@@ -1,0 +1,160 @@
+// Feeds any mix of strides, broadcasts and dtypes to kernels that know only contiguous elements of
+// one type: what is not already in that form passes through a block that stays in L1.
+
+#include "core/slots/elementwise.h"
+
+#include <array>
+#include <cstdlib>
+
+#include "core/functors.h"
+#include "helpers/elementwise/copy.h"
+#include "helpers/elementwise/kernels.h"
+#include "helpers/elementwise/tiling.h"
+
+namespace ndops::cpu {
+namespace {
+
+constexpr int64_t kBlockBytes = 4096;
+/// Less than this is done before a second thread has started.
+constexpr int64_t kGrainBytes = 64 << 10;
+
+struct alignas(64) Block {
+  std::array<std::byte, kBlockBytes> bytes;
+};
+
+/// Tiles of whole rows or of part of one row, so that each is contiguous in the output, and small
+/// enough for a Block of the widest dtype involved.
+Tiling block_tiling(std::span<const Tensor* const> operands, int64_t widest) {
+  const LoopNest loops = with_rows_and_columns(make_loop_nest(operands));
+  const int64_t capacity = kBlockBytes / widest;
+  return {loops, std::max<int64_t>(capacity / loops.back().count, 1), capacity};
+}
+
+/// Presents an input's tiles as contiguous elements of one dtype.
+class TileReader {
+ public:
+  void open(const Tensor& input, const Tiling& tiling, int operand, DType wanted) {
+    input_ = &input;
+    operand_ = operand;
+    element_ = size_of(input.dtype());
+    row_stride_ = tiling.rows().strides[operand];
+    column_stride_ = tiling.columns().strides[operand];
+    convert_ = input.dtype() == wanted ? nullptr : convert_kernel(input.dtype(), wanted);
+    held_ = {};
+  }
+
+  const void* read(const Tile& tile) {
+    const Extent extent{tile.offsets[operand_], tile.rows, tile.columns};
+    // A broadcast input asks for the same elements tile after tile.
+    if (extent == held_) return elements_;
+    held_ = extent;
+    elements_ = input_->bytes() + extent.offset * element_;
+    const bool contiguous = (column_stride_ == 1 || tile.columns == 1) &&
+                            (row_stride_ == tile.columns || tile.rows == 1);
+    if (!contiguous) {
+      copy_plane(input_->dtype(), {elements_, row_stride_, column_stride_},
+                 {&gathered_, tile.columns, 1}, tile.rows, tile.columns);
+      elements_ = &gathered_;
+    }
+    if (convert_ != nullptr) {
+      convert_(elements_, &converted_, tile.rows * tile.columns);
+      elements_ = &converted_;
+    }
+    return elements_;
+  }
+
+ private:
+  struct Extent {
+    int64_t offset;
+    int64_t rows;
+    int64_t columns;
+    bool operator==(const Extent&) const = default;
+  };
+
+  const Tensor* input_;
+  int operand_;
+  int64_t element_;
+  int64_t row_stride_;
+  int64_t column_stride_;
+  ConvertKernel convert_;
+  Extent held_;
+  const void* elements_;
+  Block gathered_;
+  Block converted_;
+};
+
+/// Whether reading `input` in the output's order would use one element of each cache line, though
+/// its other axes would have used the rest. The copy helper's square tiles do better.
+bool is_transposed(const Tensor& input) {
+  constexpr int64_t kFarStride = 16;
+  constexpr int64_t kCachedElements = 4096;
+  if (input.is_contiguous() || input.size() < kCachedElements) return false;
+  const Strides& strides = input.strides();
+  const auto has = [&](int64_t stride) {
+    return std::count(strides.begin(), strides.end(), stride);
+  };
+  return std::abs(strides.back()) >= kFarStride && has(1) > 0 && has(0) == 0;
+}
+
+/// Calls apply(inputs, output, count) on blocks of `compute` elements that cover the output.
+template <class Apply>
+void map_blocks(const LaunchContext& context, std::span<const Tensor* const> inputs, DType compute,
+                const Tensor& output, const Apply& apply) {
+  std::vector<Tensor> copies;
+  SmallVector<const Tensor*, kMaxOperands> operands{&output};
+  const int64_t out_element = size_of(output.dtype());
+  int64_t widest = std::max(size_of(compute), out_element);
+  for (const Tensor* input : inputs) {
+    if (is_transposed(*input)) {
+      copies.reserve(inputs.size());
+      input = &copies.emplace_back(input->clone(context));
+    }
+    operands.push_back(input);
+    widest = std::max(widest, size_of(input->dtype()));
+  }
+  const Tiling tiling = block_tiling(operands, widest);
+  std::byte* const out = output.mutable_bytes();
+
+  context.parallel_for(
+      tiling.count(), kGrainBytes / (tiling.tile_size() * widest), [&](int64_t begin, int64_t end) {
+        std::array<TileReader, functors::kMaxArity> readers;
+        for (int k = 1; k < operands.size(); ++k) {
+          readers[k - 1].open(*operands[k], tiling, k, compute);
+        }
+        tiling.for_each(begin, end, [&](const Tile& tile) {
+          std::array<const void*, functors::kMaxArity> blocks{};
+          for (size_t k = 0; k < inputs.size(); ++k) blocks[k] = readers[k].read(tile);
+          apply(blocks.data(), out + tile.offsets[0] * out_element, tile.rows * tile.columns);
+        });
+      });
+}
+
+void convert(const LaunchContext& context, const Tensor& source, const Tensor& target) {
+  const ConvertKernel kernel = convert_kernel(source.dtype(), target.dtype());
+  if (target.size() == 0) return;
+  map_blocks(context, std::array{&source}, source.dtype(), target,
+             [&](const void* const* in, void* out, int64_t count) { kernel(in[0], out, count); });
+}
+
+void elementwise(const LaunchContext& context, int functor, DType common,
+                 std::span<const Tensor* const> inputs, const Tensor& output) {
+  const DType compute = functors::compute_dtype(common);
+  const FunctorKernel kernel = functor_kernel(functor, compute);
+  const ConvertKernel narrow =
+      kernel.result == output.dtype() ? nullptr : convert_kernel(kernel.result, output.dtype());
+  if (output.size() == 0) return;
+  map_blocks(context, inputs, compute, output,
+             [&](const void* const* in, void* out, int64_t count) {
+               Block results;
+               const bool accepted = kernel.run(in, narrow == nullptr ? out : &results, count);
+               REQUIRE_TRUE(accepted, "{}", kernel.refusal);
+               if (narrow != nullptr) narrow(&results, out, count);
+             });
+}
+
+}  // namespace
+
+REGISTER_HELPER(helpers::convert, cpu, convert);
+REGISTER_HELPER(helpers::elementwise, cpu, elementwise);
+
+}  // namespace ndops::cpu

@@ -1,0 +1,122 @@
+// Ops that keep the elements in order and change only the shape.
+
+#include <algorithm>
+
+#include "core/slots/elementwise.h"
+#include "ops/shape/view_op.h"
+
+namespace ndops {
+namespace {
+
+void reshape_to_output(OpContext& op) {
+  op.set_output("result", op.input("x").reshape(op.output_spec("result").shape, op.launch()));
+}
+
+/// For each of `rank` axes, whether `axes` names it.
+std::vector<bool> mark_axes(const IntList& axes, int rank) {
+  std::vector<bool> marked(rank);
+  for (const int64_t given : axes) {
+    const int axis = normalize_axis(given, rank);
+    REQUIRE_TRUE(!marked[axis], "axes name axis {} twice", axis);
+    marked[axis] = true;
+  }
+  return marked;
+}
+
+}  // namespace
+
+DECLARE_OP(reshape)
+    .family("shape")
+    .doc("Gives the elements, in row-major order, another shape.")
+    .input("x", "The values.")
+    .required_attr<IntList>("shape", "The new sizes. One may be -1, to take what is left.")
+    .attribute_input("shape")
+    .output("result", "A view of x where its strides allow, as when it is contiguous; else a copy.")
+    .view_of("x")
+    .helper(helpers::copy);
+
+DECLARE_TYPES(reshape) {
+  allow_any_dtype(types);
+}
+
+DECLARE_SHAPE_FN(reshape) {
+  const TensorSpec& x = op.input("x");
+  const Shape given(op.attr<IntList>("shape"));
+  const int64_t count = element_count(x.shape);
+  Shape shape = given;
+  REQUIRE_TRUE(std::count(shape.begin(), shape.end(), -1) <= 1,
+               "only one size may be -1, got the shape {}", given);
+  if (int64_t* open = std::find(shape.begin(), shape.end(), -1); open != shape.end()) {
+    *open = 1;
+    const int64_t others = element_count(shape);
+    REQUIRE_TRUE(others > 0, "-1 beside 0 could be any size, in the shape {}", given);
+    *open = count / others;
+  }
+  REQUIRE_TRUE(element_count(shape) == count, "the {} elements of the shape {} do not fill {}",
+               count, x.shape, given);
+  op.set_output("result", x.dtype, shape);
+}
+
+OP_IMPL(reshape) {
+  reshape_to_output(op);
+}
+
+DECLARE_OP(expand_dims)
+    .family("shape")
+    .doc("Inserts axes of size 1.")
+    .input("x", "The values.")
+    .required_attr<IntList>("axes", "Their places in the result; negative ones count from its end.")
+    .attribute_input("axes")
+    .output("result", "A view of x.")
+    .view_of("x");
+
+DECLARE_TYPES(expand_dims) {
+  allow_any_dtype(types);
+}
+
+DECLARE_SHAPE_FN(expand_dims) {
+  const TensorSpec& x = op.input("x");
+  const auto& axes = op.attr<IntList>("axes");
+  Shape shape;
+  const int64_t* next = x.shape.begin();
+  for (const bool inserted : mark_axes(axes, x.rank() + static_cast<int>(axes.size()))) {
+    shape.push_back(inserted ? 1 : *next++);
+  }
+  op.set_output("result", x.dtype, shape);
+}
+
+OP_IMPL(expand_dims) {
+  reshape_to_output(op);
+}
+
+DECLARE_OP(squeeze)
+    .family("shape")
+    .doc("Removes axes of size 1.")
+    .input("x", "The values.")
+    .attr("axes", IntList{}, "The axes to remove; none given means all of size 1.")
+    .attribute_input("axes")
+    .output("result", "A view of x.")
+    .view_of("x");
+
+DECLARE_TYPES(squeeze) {
+  allow_any_dtype(types);
+}
+
+DECLARE_SHAPE_FN(squeeze) {
+  const TensorSpec& x = op.input("x");
+  const auto& axes = op.attr<IntList>("axes");
+  const std::vector<bool> named = mark_axes(axes, x.rank());
+  Shape shape;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    REQUIRE_TRUE(!named[axis] || x.shape[axis] == 1, "axis {} of the shape {} is not of size 1",
+                 axis, x.shape);
+    if (axes.empty() ? x.shape[axis] != 1 : !named[axis]) shape.push_back(x.shape[axis]);
+  }
+  op.set_output("result", x.dtype, shape);
+}
+
+OP_IMPL(squeeze) {
+  reshape_to_output(op);
+}
+
+}  // namespace ndops
