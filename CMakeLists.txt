@@ -16,8 +16,10 @@ find_package(hwy REQUIRED)
 add_subdirectory(core)
 add_subdirectory(ops)
 add_subdirectory(helpers)
+add_subdirectory(formats)
 
 ndops_link_layers()
+add_subdirectory(cli)
 
 if(NDOPS_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/execution.h"
+#include "ndops/attribute.h"
+
+// Each subcommand is a struct of arguments and a function in a file of its own. It prints to
+// standard output and refuses by throwing an Error. Only main.cc knows the parser.
+
+namespace ndops::cli {
+
+struct OpsArguments {
+  /// Absent for all ops.
+  std::optional<std::string> name;
+  bool json = false;
+};
+void ops_command(const OpsArguments& arguments);
+
+struct OpArguments {
+  std::string name;
+  std::vector<std::string> input_files;
+  Attributes attributes;
+  std::vector<std::string> output_files;
+  Execution execution;
+};
+void op_command(const OpArguments& arguments);
+
+void doctor_command();
+
+}  // namespace ndops::cli

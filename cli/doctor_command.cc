@@ -1,0 +1,36 @@
+#include "cli/commands.h"
+#include "ndops/op_def.h"
+#include "ndops/runtime.h"
+
+namespace ndops::cli {
+namespace {
+
+std::string availability(DeviceType type) {
+  try {
+    require_available({type});
+    return "available";
+  } catch (const Error& error) {
+    return fmt::format("not available ({})", error.what());
+  }
+}
+
+template <class Value>
+void print_row(std::string_view name, const Value& value) {
+  fmt::print("{:<15}{}\n", name, value);
+}
+
+}  // namespace
+
+void doctor_command() {
+  print_row("version", version());
+  print_row("ops", all_ops().size());
+  print_row("SIMD target", simd_target());
+  print_row("threads", default_thread_count());
+  print_row("memory budget", fmt::format("{} MiB", memory_stats().budget_bytes >> 20));
+  for (int k = 0; k < kDeviceTypeCount; ++k) {
+    const auto type = static_cast<DeviceType>(k);
+    print_row(to_string(type), availability(type));
+  }
+}
+
+}  // namespace ndops::cli

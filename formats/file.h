@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+#include "ndops/tensor.h"
+
+namespace ndops {
+
+/// Runs `action`, and names `path` in any Error that it throws.
+template <class Action>
+auto naming_file(const std::filesystem::path& path, const Action& action) {
+  try {
+    return action();
+  } catch (Error& error) {
+    error.add_place(path.native());
+    throw;
+  }
+}
+
+/// `bytes` without gaps, once it is known to be what stands for a file: uint8 [size] on the CPU.
+Tensor checked_file_bytes(const Tensor& bytes);
+
+}  // namespace ndops
