@@ -28,8 +28,8 @@ class NDOPS_API OpArguments {
   decltype(auto) attr(std::string_view name) const {
     if constexpr (Choice<T>) {
       const auto& names = Choices<T>::kValues;
-      return static_cast<T>(std::find(names.begin(), names.end(), attr<std::string>(name)) -
-                            names.begin());
+      const auto& text = std::get<std::string>(attr_value(name));
+      return static_cast<T>(std::find(names.begin(), names.end(), text) - names.begin());
     } else {
       return std::get<T>(attr_value(name));
     }
