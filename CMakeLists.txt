@@ -12,6 +12,8 @@ include(cmake/Layers.cmake)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(ops)

@@ -55,6 +55,7 @@ void op_command(const OpArguments& arguments) {
   if (!is_variadic(op.outputs)) require_at_most(op, op.outputs.size(), "output", files.size());
 
   std::vector<Tensor> inputs;
+  inputs.reserve(arguments.input_files.size());
   for (const std::string& path : arguments.input_files) {
     inputs.push_back(read_input(path, port_at(op.inputs, inputs.size()).layout));
   }

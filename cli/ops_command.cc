@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 
 #include "cli/commands.h"
 #include "ndops/op_def.h"
@@ -157,7 +158,7 @@ std::string_view first_sentence(std::string_view doc) {
 }
 
 void print_list(std::vector<const OpDef*> ops) {
-  std::ranges::stable_sort(ops, {}, &OpDef::family);
+  std::ranges::sort(ops, {}, [](const OpDef* op) { return std::tie(op->family, op->name); });
   size_t width = 0;
   for (const OpDef* op : ops) width = std::max(width, op->name.size());
   for (const OpDef* previous = nullptr; const OpDef* op : ops) {

@@ -81,7 +81,7 @@ Tensor encode_picture(Tensor image, Layout layout, FileFormat format) {
 }  // namespace
 
 Tensor read_input(const std::string& path, Layout layout) {
-  const Tensor bytes = read_file(path);
+  Tensor bytes = read_file(path);
   return blaming_file(path, [&]() -> Tensor {
     REQUIRE_TRUE(bytes.size() > 0, "the file is empty");
     const FileFormat format = format_of_content(bytes);
