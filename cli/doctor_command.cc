@@ -10,7 +10,7 @@ std::string availability(DeviceType type) {
     require_available({type});
     return "available";
   } catch (const Error& error) {
-    return fmt::format("not available ({})", error.what());
+    return error.what();
   }
 }
 

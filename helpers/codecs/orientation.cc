@@ -36,6 +36,7 @@ void copy_pixels(const std::byte* source, std::byte* target, Axis outer, Axis in
       std::memcpy(to, from, inner.count * PixelBytes);
       continue;
     }
+#pragma GCC unroll 8
     for (int64_t j = 0; j < inner.count; ++j) {
       std::memcpy(to + j * inner.target_step, from + j * inner.source_step, PixelBytes);
     }

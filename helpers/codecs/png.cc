@@ -114,6 +114,13 @@ class PngReader final : public ImageReader {
 
   int start(int /*wanted_channels*/) override {
     png_structp png = session_.png;
+    // libpng is about to allocate and clear rows outside the budget, so the file must be large
+    // enough to hold them.
+    constexpr uint64_t kBestDeflateRatio = 1032;
+    REQUIRE_TRUE(
+        png_get_rowbytes(png, session_.info) <= kBestDeflateRatio * unread_.size() / stored_.height,
+        "the PNG is truncated: {} bytes cannot hold a picture {} wide and {} high", unread_.size(),
+        stored_.width, stored_.height);
     session_.trap.run([&] {
       png_set_expand(png);  // Palettes to RGB, tRNS to alpha, and 1, 2 or 4 bits to 8.
       png_set_swap(png);
@@ -193,7 +200,7 @@ Tensor encode_png(const Tensor& image) {
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     // Once filtered, a photo is noise and a mask is runs. Searching for longer matches, or trying
     // each filter on each row, takes several times as long and saves little.
-    png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_PAETH);
+    png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_UP);
     png_set_compression_strategy(png, Z_RLE);
     png_write_info(png, info);
     png_set_swap(png);

@@ -61,8 +61,9 @@ DECLARE_OP(decode_image)
     .family("image")
     .doc(
         "Decodes a PNG or JPEG picture, turned upright by its EXIF orientation.\n\n"
-        "Palettes and CMYK become RGB, and colour becomes grey as in rgb_to_grs. Alpha is dropped "
-        "without blending, or added as opaque. Colour profiles and gamma are not applied. A "
+        "Palettes and CMYK become RGB, and colour becomes grey as in rgb_to_grayscale. Alpha is "
+        "dropped without blending, or added as opaque. Colour profiles and gamma are not applied. "
+        "A "
         "truncated or corrupt file is refused.")
     .input("bytes", kBytesDoc, Layout::encoded)
     .attr("channels", 3,
