@@ -9,4 +9,10 @@ target_link_libraries(ndops_tests PRIVATE ${layers} ndops_simd GTest::gmock GTes
 # Tests are many and short: the compiler's time counts for more than theirs.
 target_compile_options(ndops_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 
+# The codec tests build their own files, and the command's tests run the real program.
+target_link_libraries(ndops_tests PRIVATE JPEG::JPEG ZLIB::ZLIB)
+add_dependencies(ndops_tests ndops_cli)
+set_source_files_properties(cli/cli_test.cc PROPERTIES
+  COMPILE_DEFINITIONS NDOPS_CLI_PATH="$<TARGET_FILE:ndops_cli>")
+
 add_test(NAME ndops_tests COMMAND ndops_tests --gtest_brief=1)

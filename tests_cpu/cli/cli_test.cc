@@ -1,0 +1,200 @@
+// Runs the real program.
+
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <cstdio>
+
+#include "ndops/call.h"
+#include "ndops/npy.h"
+#include "ndops/runtime.h"
+#include "tests_cpu/formats/file_bytes.h"
+#include "tests_cpu/formats/temporary_folder.h"
+#include "tests_cpu/helpers/codecs/sample_files.h"
+
+namespace ndops::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+class Cli : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    save_npy(folder / "numbers.npy", Tensor::of<int32_t>({1, -2, 3, 4}, {2, 2}));
+    folder.write("grey.png", PngFile{1, 3, 0, 8, false, {9, 0, 9}}.bytes());
+    folder.write("colour.png", PngFile{1, 2, 2, 8, false, {1, 2, 3, 4, 5, 6}}.bytes());
+  }
+
+  /// Runs `ndops` in the folder with the shell's `words`, and returns its standard output.
+  std::string output_of(const std::string& words, int expected_status = 0) const {
+    const int status = std::system(fmt::format("cd '{}' && '{}' >stdout 2>stderr {}",
+                                               (folder / "").native(), NDOPS_CLI_PATH, words)
+                                       .c_str());
+    EXPECT_EQ(WIFEXITED(status) ? WEXITSTATUS(status) : -1, expected_status)
+        << words << ": " << folder.read("stderr");
+    return folder.read("stdout");
+  }
+
+  /// The message of a run that fails and prints nothing else.
+  std::string error_of(const std::string& words, int expected_status = 1) const {
+    EXPECT_EQ(output_of(words, expected_status), "");
+    return folder.read("stderr");
+  }
+
+  /// The first output of `ndops op words`.
+  Tensor result_of(const std::string& words) const {
+    EXPECT_EQ(output_of("op " + words + " --output result.npy"), "");
+    return load_npy(folder / "result.npy");
+  }
+
+  TemporaryFolder folder;
+};
+
+TEST_F(Cli, PrintsHelpAndVersion) {
+  EXPECT_THAT(output_of("--help"), HasSubstr("doctor"));
+  EXPECT_THAT(output_of("op --help"), HasSubstr("--attr KEY=VALUE"));
+  EXPECT_EQ(output_of("--version"), fmt::format("ndops {}\n", version()));
+}
+
+TEST_F(Cli, AWrongCallExitsWith2) {
+  EXPECT_THAT(error_of("", 2), HasSubstr("Usage"));
+  EXPECT_THAT(error_of("opz", 2), HasSubstr("opz"));
+  EXPECT_THAT(error_of("op", 2), HasSubstr("NAME"));
+  for (const std::string flag :
+       {"--fast", "--attr", "--attr key", "--threads 0", "--repeat x", "--device abacus"}) {
+    EXPECT_THAT(error_of("op identity numbers.npy " + flag, 2),
+                HasSubstr(flag.substr(0, flag.find(' '))));
+  }
+}
+
+TEST_F(Cli, ARefusalExitsWith1) {
+  EXPECT_THAT(error_of("op identiy numbers.npy"), HasSubstr("identity"));
+  EXPECT_THAT(error_of("ops identiy"), HasSubstr("identity"));
+  EXPECT_THAT(error_of("op decode_image grey.png --attr chanels=1"), HasSubstr("channels"));
+  EXPECT_THAT(error_of("op identity"), HasSubstr("identity"));
+  EXPECT_THAT(error_of("op identity grey.png grey.png"), HasSubstr("1 input, but got 2"));
+  EXPECT_THAT(error_of("op identity grey.png --output a.npy --output b.npy"),
+              HasSubstr("1 output, but got 2"));
+  EXPECT_THAT(error_of("op identity grey.png --device cuda:99"), HasSubstr("cuda"));
+}
+
+TEST_F(Cli, ListsAndDescribesOps) {
+  const std::string list = output_of("ops");
+  const std::string json = output_of("ops --json");
+  for (const OpDef* op : all_ops()) {
+    EXPECT_THAT(list, HasSubstr("  " + op->name + " "));
+    EXPECT_THAT(json, HasSubstr(fmt::format("\n{{\"name\": \"{}\", \"aliases\": [", op->name)));
+  }
+  EXPECT_THAT(output_of("ops encode_image"), HasSubstr("format: png | jpeg (default: png)"));
+  EXPECT_THAT(output_of("ops decode_image --json"),
+              AllOf(StartsWith("[\n{\"name\": \"decode_image\""), HasSubstr(R"("devices": ["cpu")"),
+                    HasSubstr(R"("default": 3, "choices": [0, 1, 2, 3, 4])"),
+                    HasSubstr(R"(.\u000a\u000a)")));
+}
+
+TEST_F(Cli, DoctorDescribesTheMachine) {
+  EXPECT_THAT(output_of("doctor"),
+              AllOf(HasSubstr(std::string(simd_target())), HasSubstr("memory budget"),
+                    ::testing::ContainsRegex("cpu +available"), HasSubstr("\ncuda ")));
+}
+
+TEST_F(Cli, SummarisesOutputsThatHaveNoFile) {
+  EXPECT_EQ(output_of("op identity numbers.npy"),
+            find_op("identity").outputs[0].name + ": int32[2, 2]\n  [1, -2]\n  [3, 4]\n");
+  EXPECT_EQ(output_of("op image_info colour.png"),
+            "shape: int64[3]\n  [1, 2, 3]\nbit_depth: int64[] = 8\n");
+
+  std::vector<float> values(1001, 2);
+  values[0] = std::numeric_limits<float>::quiet_NaN();
+  values[1] = 1002;
+  save_npy(folder / "large.npy", Tensor::of(values));
+  EXPECT_THAT(output_of("op identity large.npy"), HasSubstr("min 2, max 1002, mean 3, 1 NaN"));
+  save_npy(folder / "text.npy", Tensor::scalar<std::string>("\x1B[2J"));
+  EXPECT_THAT(output_of("op identity text.npy"), HasSubstr(R"("\x1b[2J")"));
+}
+
+TEST_F(Cli, RepeatEndsWithTheTimesAndStillWrites) {
+  EXPECT_THAT(
+      output_of("op identity numbers.npy --repeat 3 --threads 1 --output copy.npy"),
+      ::testing::MatchesRegex("\\{\"median_ms\": [0-9]+\\.[0-9]+, \"min_ms\": [0-9.]+\\}\n"));
+  EXPECT_EQ(folder.read("copy.npy"), folder.read("numbers.npy"));
+}
+
+TEST_F(Cli, FlagsMayComeBeforeFiles) {
+  output_of("op decode_image --attr channels=2 --output out.npy grey.png");
+  EXPECT_EQ(load_npy(folder / "out.npy").shape(), (Shape{1, 3, 2}));
+}
+
+TEST_F(Cli, ReadsFilesByContent) {
+  folder.write("picture.npy", folder.read("grey.png"));
+  folder.write("array.jpg", folder.read("numbers.npy"));
+  EXPECT_THAT(result_of("identity picture.npy").to_vector<uint8_t>(), ElementsAre(9, 0, 9));
+  EXPECT_EQ(result_of("identity array.jpg").dtype(), DType::int32);
+
+  folder.write("cut.png", folder.read("grey.png").substr(0, 50));
+  folder.write("page.png", "<html>");
+  EXPECT_EQ(error_of("op identity cut.png"), "ndops: cut.png: the PNG is truncated\n");
+  EXPECT_THAT(error_of("op identity page.png"), AllOf(HasSubstr("page.png"), HasSubstr("HTML")));
+}
+
+TEST_F(Cli, LoadsPicturesAsStored) {
+  folder.write("alpha.png", PngFile{1, 1, 4, 16, false, {300, 7}}.bytes());
+  EXPECT_EQ(result_of("identity grey.png").spec(), (TensorSpec{DType::uint8, {1, 3}}));
+  EXPECT_EQ(result_of("identity colour.png").shape(), (Shape{1, 2, 3}));
+  EXPECT_THAT(result_of("identity alpha.png").to_vector<uint16_t>(), ElementsAre(300, 300, 300, 7));
+}
+
+TEST_F(Cli, FitsPicturesToTheOpsLayout) {
+  EXPECT_EQ(result_of("connected_components grey.png").shape(), (Shape{1, 3}));
+  EXPECT_THAT(error_of("op connected_components colour.png"), HasSubstr("has colour"));
+
+  save_npy(folder / "boxes.npy", Tensor::empty(DType::float32, {1, 0, 4}));
+  EXPECT_EQ(result_of("draw_bounding_boxes grey.png boxes.npy").shape(), (Shape{1, 1, 3, 1}));
+  output_of("op draw_bounding_boxes colour.png boxes.npy --output drawn.png");
+  EXPECT_THAT(decode_image(folder.read("drawn.png")).to_vector<uint8_t>(),
+              ElementsAre(1, 2, 3, 4, 5, 6));
+}
+
+TEST_F(Cli, WritesByExtension) {
+  output_of("op identity colour.png --output out.JPEG");
+  EXPECT_THAT(folder.read("out.JPEG"), StartsWith("\xFF\xD8"));
+  save_npy(folder / "mask.npy", Tensor::of<bool>({true, false}, {1, 2}));
+  output_of("op identity mask.npy --output mask.png");
+  EXPECT_THAT(decode_image(folder.read("mask.png")).to_vector<uint8_t>(), ElementsAre(255, 0));
+  // The name is checked before the input is read.
+  EXPECT_THAT(error_of("op identity absent.npy --output out.gif"), HasSubstr("out.gif"));
+}
+
+TEST_F(Cli, RefusesAPictureThatWouldLoseData) {
+  folder.write("alpha.png", PngFile{1, 1, 6, 8, false, {1, 2, 3, 4}}.bytes());
+  EXPECT_THAT(error_of("op identity numbers.npy --output out.png"), HasSubstr("write it as .npy"));
+  EXPECT_THAT(error_of("op identity alpha.png --output out.jpg"), HasSubstr("no alpha"));
+}
+
+TEST_F(Cli, PassesEncodedFilesThrough) {
+  output_of("op encode_image colour.png --attr format=jpeg --output out.jpg");
+  const Tensor bytes = result_of("encode_image colour.png --attr format=jpeg");
+  EXPECT_EQ(folder.read("out.jpg"), as_string(bytes));
+  EXPECT_THAT(result_of("image_info result.npy").to_vector<int64_t>(), ElementsAre(1, 2, 3));
+  EXPECT_THAT(error_of("op encode_image colour.png --output out.jpg"), HasSubstr("not a JPEG"));
+}
+
+TEST_F(Cli, WritesNoOutputUnlessItCanWriteAll) {
+  for (const std::string second : {"depth.png", "absent/depth.npy"}) {
+    EXPECT_THAT(error_of("op image_info grey.png --output shape.npy --output " + second),
+                HasSubstr(second));
+    EXPECT_THAT(folder.names(),
+                ElementsAre("colour.png", "grey.png", "numbers.npy", "stderr", "stdout"));
+  }
+}
+
+TEST_F(Cli, ReadsAndWritesStandardStreams) {
+  EXPECT_EQ(output_of("op identity /dev/stdin --output /dev/stdout <numbers.npy"),
+            folder.read("numbers.npy"));
+}
+
+}  // namespace
+}  // namespace ndops::test
