@@ -25,9 +25,10 @@ int64_t reach(const Dimension& dimension) {
 }
 
 int64_t padded_bound(const Dimension& dimension, int64_t input_size) {
-  return checked_add(
-      checked_add(dilated_bound(input_size, dimension.base_dilation), dimension.padding_low),
-      dimension.padding_high);
+  const int64_t bound = dilated_bound(input_size, dimension.base_dilation);
+  // Kernels measure positions from either end of the input, so each padding must fit on its own.
+  checked_add(bound, dimension.padding_high);
+  return checked_add(checked_add(bound, dimension.padding_low), dimension.padding_high);
 }
 
 void require_one_each(const Window& window, const Shape& values, std::string_view what) {

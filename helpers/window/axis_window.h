@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ndops/window.h"
+
+namespace ndops::cpu {
+
+/// The input indices first, first + step, ..., which number `count`.
+struct Taps {
+  int64_t first;
+  int64_t count;
+};
+
+/// The indices from `begin` up to but not including `end`.
+struct IndexRange {
+  int64_t begin;
+  int64_t end;
+
+  int64_t size() const { return end - begin; }
+};
+
+/// A window dimension laid over an axis: says which input elements each output reads, in constant
+/// time however large the window, its padding or its holes.
+class AxisWindow {
+ public:
+  AxisWindow(const WindowDimension& dimension, int64_t input_size);
+  /// Passes an axis through.
+  explicit AxisWindow(int64_t size) : AxisWindow({}, size) {}
+
+  /// With 1 for a stride or dilation that has no effect.
+  const WindowDimension& dimension() const { return dimension_; }
+  int64_t input_size() const { return input_size_; }
+  int64_t output_size() const { return output_size_; }
+  /// The window's extent, holes included.
+  int64_t reach() const { return (dimension_.size - 1) * dimension_.window_dilation + 1; }
+  /// Where an output's window starts in the dilated input; negative within the low padding.
+  int64_t start(int64_t output) const {
+    return output * dimension_.stride - dimension_.padding_low;
+  }
+
+  Taps taps(int64_t output) const;
+  /// The distance in the input between an output's taps.
+  int64_t step() const { return step_; }
+  /// No output has more taps than this.
+  int64_t max_taps() const { return max_taps_; }
+  /// Outputs this far apart draw their taps from the same elements, step() apart.
+  int64_t period() const { return period_; }
+  /// The outputs that meet neither padding nor holes.
+  IndexRange interior() const { return interior_; }
+
+  /// The input elements that lie under or between the windows of `outputs`.
+  IndexRange inputs_of(IndexRange outputs) const;
+  /// The dimension that makes exactly `outputs` from inputs_of(outputs).
+  WindowDimension restricted_to(IndexRange outputs) const;
+
+ private:
+  Taps taps_among_holes(int64_t start, int64_t first_tap, int64_t end_tap) const;
+
+  WindowDimension dimension_;
+  int64_t input_size_;
+  int64_t output_size_;
+  int64_t dilated_size_;
+  int64_t step_;
+  int64_t max_taps_;
+  int64_t period_;
+  IndexRange interior_{};
+  // Under base dilation, one tap in every tap_period_ meets an element.
+  int64_t tap_period_;
+  int64_t step_inverse_;  // Modulo tap_period_.
+};
+
+}  // namespace ndops::cpu
