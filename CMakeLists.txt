@@ -24,6 +24,10 @@ add_subdirectory(capi)
 ndops_link_layers()
 add_subdirectory(cli)
 
+if(NDOPS_BUILD_JNI)
+  add_subdirectory(jvm/jni)
+endif()
+
 if(NDOPS_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests_cpu)

@@ -1,0 +1,21 @@
+package org.ndops;
+
+/** Why a call failed. */
+public enum ErrorCode {
+  // In the order of the C API's statuses.
+
+  /** A wrong shape, dtype, attribute or value, or malformed data. */
+  INVALID_ARGUMENT,
+  /** Well-formed, but beyond this build, platform or device. */
+  UNSUPPORTED,
+  /** The memory budget or the system refused an allocation. */
+  OUT_OF_MEMORY,
+  /** A file could not be read or written. */
+  IO,
+  /** A fault in ndops or in a custom op's declaration. */
+  INTERNAL;
+
+  static ErrorCode ofStatus(int status) {
+    return status <= values().length ? values()[status - 1] : INTERNAL;
+  }
+}

@@ -1,0 +1,71 @@
+package org.ndops;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * The methods of jvm/jni, which mirror the C API. Call {@link NativeLibrary#ensureLoaded} first.
+ *
+ * <p>Handles are trusted, so their owners' {@link Guard}s must be pinned. Text is UTF-8.
+ */
+final class Native {
+  private Native() {}
+
+  /** Called by the native code to throw. */
+  static void fail(int status, byte[] message) {
+    String text = new String(message, StandardCharsets.UTF_8);
+    throw new NdopsException(ErrorCode.ofStatus(status), text, null);
+  }
+
+  static native byte[] version();
+
+  /** Returns the live, peak, cached and budget bytes. */
+  static native long[] memoryStats();
+
+  static native void checkContext(int deviceType, int deviceIndex, int threads);
+
+  static native long findOp(byte[] name);
+
+  /** Runs any op, and returns a new handle for each output. Null stands for an empty array. */
+  static native long[] call(long op, boolean isPrepared, long[] inputs, byte[] attributes,
+      long[] outputs, int deviceType, int deviceIndex, int threads);
+
+  static native long prepare(long op, long[] constants, byte[] attributes);
+
+  static native void releasePrepared(long prepared);
+
+  /** Copies {@code values}, a primitive array of that many bytes; null leaves the tensor unset. */
+  static native long create(int dtype, long[] shape, Object values, long bytes, int deviceType,
+      int deviceIndex, int threads);
+
+  static native long createStrings(long[] shape, byte[][] values);
+
+  /** Wraps the buffer's whole capacity. */
+  static native long wrap(ByteBuffer buffer, boolean readOnly, int dtype, long[] shape);
+
+  static native void release(long tensor);
+
+  /** Returns the dtype, device type and index, writability and size, and then the shape. */
+  static native long[] spec(long tensor);
+
+  static native void read(long tensor, Object values, long bytes, int deviceType, int deviceIndex,
+      int threads);
+
+  static native void readStrings(long tensor, byte[][] values);
+
+  static native short roundToHalf(int dtype, double value);
+
+  static native byte[] formatGeometry(int kind, long[] fields);
+
+  static native long[] parseGeometry(int kind, byte[] text);
+
+  static native long[] outputShape(int kind, byte[] text, long[] input);
+
+  static native int geometryProperties(int kind, byte[] text);
+
+  static native byte[] padWindow(byte[] window, int rule, long[] input);
+
+  static native long dilatedBound(long bound, long dilation);
+
+  static native long stridedBound(long bound, long size, long stride);
+}
