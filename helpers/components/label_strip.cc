@@ -8,6 +8,7 @@
 
 #include "helpers/components/padded_rows.h"
 #include "helpers/components/strip.h"
+#include "helpers/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "helpers/components/label_strip.cc"
@@ -35,6 +36,7 @@ HWY_INLINE uint32_t find_runs(const typename Pixels::Element* row, int64_t width
   uint32_t runs = 0;
   for (int64_t w = 0; w * kWordPixels < width; ++w) {
     const auto* at = row + w * kWordPixels;
+    prefetch<kWordPixels * sizeof(*at)>(at);
     const uint64_t foreground = Pixels::foreground(at) & pixels_in_word(w, width);
     const uint64_t continued = Pixels::equal(at, at - 1) & with_left_neighbour(w);
     words[w] = {foreground, foreground & ~continued};
@@ -69,6 +71,7 @@ HWY_INLINE void find_contacts(Row<Pixels> above, Row<Pixels> row, int64_t width,
   for (int64_t w = 0; w * kWordPixels < width; ++w) {
     const uint64_t starts = row.words[w].starts;
     const uint64_t starts_above = above.words[w].starts;
+    if ((starts | starts_above) == 0) continue;
     const auto* at = row.pixels + w * kWordPixels;
     const auto* up = above.pixels + w * kWordPixels;
     const uint64_t vertical = Pixels::equal(at, up);

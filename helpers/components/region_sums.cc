@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "helpers/components/padded_rows.h"
+#include "helpers/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "helpers/components/region_sums.cc"
@@ -44,6 +45,7 @@ HWY_FLATTEN void sum_rows(const Tensor& labels, int64_t begin, int64_t end, Regi
     int64_t run_start = 0;
     for (int64_t w = 0; w * kWordPixels < width; ++w) {
       const Label* at = pixels + w * kWordPixels;
+      prefetch<kWordPixels * sizeof(Label)>(at);
       uint64_t changes = ~Pixels::equal(at, at - 1) & pixels_in_word(w, width);
       if (w == 0) changes &= ~uint64_t{1};
       for (; changes != 0; changes &= changes - 1) {

@@ -46,7 +46,7 @@ struct Strip {
 void label_strip(const Tensor& images, bool diagonals, Strip& strip);
 
 /// paint_strip() needs room for a row's labels and this many more.
-inline constexpr int64_t kRowLabelSlack = 16;
+inline constexpr int64_t kRowLabelSlack = 8;
 
 /// Writes the strip's pixels of `labels`, given each component's label. Both pointers are to
 /// labels.dtype(). Strip::runs may lie in those very pixels.
