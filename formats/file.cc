@@ -10,7 +10,7 @@
 #include <list>
 #include <system_error>
 
-#include "ndops/npy.h"
+#include "ndops/file.h"
 
 namespace ndops {
 namespace {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
 
+#include "ndops/file.h"
 #include "ndops/tensor.h"
 
-// Tensors in files. Every error from a function that takes a path names the file.
+// NumPy's .npy files. Every error from a function that takes a path names the file.
 
 namespace ndops {
 
@@ -18,18 +18,5 @@ NDOPS_API void save_npy(const std::filesystem::path& path, const Tensor& tensor)
 NDOPS_API Tensor decode_npy(const Tensor& bytes);
 /// The bytes that save_npy() would write.
 NDOPS_API Tensor encode_npy(const Tensor& tensor);
-
-/// All the bytes of a file or a pipe, as uint8 [size].
-NDOPS_API Tensor read_file(const std::filesystem::path& path);
-
-struct FileContent {
-  std::filesystem::path path;
-  Tensor bytes;  ///< uint8 [size].
-};
-
-/// Each file appears whole or not at all, and none appears until all have been written out. Links
-/// are followed, and a file that is replaced keeps its permissions. Devices and pipes cannot be
-/// replaced, so they are written directly.
-NDOPS_API void write_files(std::span<const FileContent> files);
 
 }  // namespace ndops

@@ -85,6 +85,7 @@ TEST_F(Cli, ListsAndDescribesOps) {
   const std::string list = output_of("ops");
   const std::string json = output_of("ops --json");
   for (const OpDef* op : all_ops()) {
+    if (op->family == "test") continue;  // Declared in this program only.
     EXPECT_THAT(list, HasSubstr("  " + op->name + " "));
     EXPECT_THAT(json, HasSubstr(fmt::format("\n{{\"name\": \"{}\", \"aliases\": [", op->name)));
   }

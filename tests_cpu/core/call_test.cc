@@ -20,7 +20,8 @@ namespace {
 
 constinit HelperSlot<void(const Tensor& x, float amount, const Tensor& y)> shift{"shift"};
 
-void shift_on_cpu(const LaunchContext& /*context*/, const Tensor& x, float amount, const Tensor& y) {
+void shift_on_cpu(const LaunchContext& /*context*/, const Tensor& x, float amount,
+                  const Tensor& y) {
   for (int64_t i = 0; i < x.size(); ++i) y.mutable_data<float>()[i] = x.data<float>()[i] + amount;
 }
 
@@ -68,8 +69,8 @@ OP_PREPARE(test_shift) {
 
 OP_IMPL(test_shift) {
   const float amount = *op.kernel<ShiftKernel>().amount.data<float>();
-  shift(op.launch(), op.contiguous_input("x"), amount * static_cast<float>(op.attr<double>("scale")),
-        op.output("y"));
+  shift(op.launch(), op.contiguous_input("x"),
+        amount * static_cast<float>(op.attr<double>("scale")), op.output("y"));
 }
 
 DECLARE_OP(test_untyped).input("x", "").output("y", "");
@@ -107,7 +108,8 @@ TEST(Call, FillsInDefaultsAndFindsAliases) {
 
 TEST(Call, TakesAttributesAsValuesTextOrTensors) {
   const Tensor x = floats({0});
-  EXPECT_EQ(values_of(call("test_shift", {x}, {{"scale", 3}, {"direction", "down"}})[0]), Values{-3});
+  EXPECT_EQ(values_of(call("test_shift", {x}, {{"scale", 3}, {"direction", "down"}})[0]),
+            Values{-3});
   EXPECT_EQ(values_of(call("test_shift", {x}, {{"scale", " +2.5"}})[0]), Values{2.5});
   EXPECT_EQ(values_of(call("test_shift", {x, {}, Tensor::scalar(4.0F)})[0]), Values{4});
   EXPECT_EQ(call("reshape", {x}, {{"shape", "[1, 1]"}})[0].shape(), (Shape{1, 1}));
@@ -134,7 +136,8 @@ TEST(Call, NamesTheOpAndWhatIsWrong) {
 
 TEST(Call, NeverFallsBackToAnotherDevice) {
   const LaunchContext cuda{.device = {DeviceType::cuda, 0}};
-  EXPECT_TRUE(refuses([&] { shift(cuda, {}, 0, {}); }, "shift has no cuda kernel", ErrorCode::unsupported));
+  EXPECT_TRUE(
+      refuses([&] { shift(cuda, {}, 0, {}); }, "shift has no cuda kernel", ErrorCode::unsupported));
 }
 
 TEST(Call, ReportsFaultyDeclarations) {
@@ -158,8 +161,9 @@ TEST(Call, RefusesOutputsThatDoNotFit) {
   EXPECT_TRUE(refuses(into(floats({0})), "y is float32[2], but float32[1] was supplied"));
   EXPECT_TRUE(refuses(into(floats({0}).broadcast_to({2})), "broadcast view"));
   EXPECT_TRUE(refuses([&] { call("test_shift", {x}, {}, {}, {x, x}); }, "2 outputs were supplied"));
-  EXPECT_TRUE(refuses([&] { call("component_stats", {Tensor::of<int32_t>({1}, {1, 1})}, {}, {}, {x}); },
-                      "boxes is int32[1, 4]"));
+  EXPECT_TRUE(
+      refuses([&] { call("component_stats", {Tensor::of<int32_t>({1}, {1, 1})}, {}, {}, {x}); },
+              "boxes is int32[1, 4]"));
 }
 
 TEST(PreparedOp, PacksOnceAndPreparesOnceAShape) {

@@ -21,13 +21,14 @@ TEST(DType, NamesRoundTrip) {
 }
 
 TEST(DType, PromotesToWhatHoldsBoth) {
-  const std::array<std::array<DType, 3>, 7> rules{{{DType::boolean, DType::int8, DType::int8},
-                                                   {DType::uint8, DType::int8, DType::int16},
-                                                   {DType::uint8, DType::int32, DType::int32},
-                                                   {DType::uint32, DType::int8, DType::int64},
-                                                   {DType::uint16, DType::uint64, DType::uint64},
-                                                   {DType::int64, DType::float16, DType::float16},
-                                                   {DType::float16, DType::bfloat16, DType::float32}}};
+  const std::array<std::array<DType, 3>, 7> rules{
+      {{DType::boolean, DType::int8, DType::int8},
+       {DType::uint8, DType::int8, DType::int16},
+       {DType::uint8, DType::int32, DType::int32},
+       {DType::uint32, DType::int8, DType::int64},
+       {DType::uint16, DType::uint64, DType::uint64},
+       {DType::int64, DType::float16, DType::float16},
+       {DType::float16, DType::bfloat16, DType::float32}}};
   for (const auto& [a, b, common] : rules) {
     EXPECT_EQ(promote(a, b), common);
     EXPECT_EQ(promote(b, a), common);
@@ -56,7 +57,8 @@ TEST(Tensor, RefusesImpossibleShapes) {
   EXPECT_TRUE(refuses([] { Tensor::empty(DType::int8, {0, kHuge, kHuge}); }, "overflows"));
   EXPECT_TRUE(refuses([] { Tensor::empty(DType::int64, {kHuge}); }, "overflows"));
   EXPECT_TRUE(refuses([] { Tensor::empty(DType::int8, Shape::filled(33, 1)); }, "rank 33"));
-  EXPECT_TRUE(refuses([] { Tensor::empty(DType::int8, {kHuge}); }, "budget", ErrorCode::out_of_memory));
+  EXPECT_TRUE(
+      refuses([] { Tensor::empty(DType::int8, {kHuge}); }, "budget", ErrorCode::out_of_memory));
 }
 
 TEST(Tensor, ViewsShareElements) {

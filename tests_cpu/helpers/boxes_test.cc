@@ -41,7 +41,8 @@ TEST(DrawBoundingBoxes, MatchesAPlainLoop) {
                       random.integer(longest / 2 - 19, longest), random.pick<int64_t>({1, 3, 4})};
     const DType dtype = random.pick({DType::uint8, DType::float16, DType::float32});
     const Tensor images = random.tensor(dtype, shape, 0, 100);
-    const Tensor boxes = random.tensor(DType::float32, {shape[0], random.integer(1, 12), 4}, -0.3, 1.3);
+    const Tensor boxes =
+        random.tensor(DType::float32, {shape[0], random.integer(1, 12), 4}, -0.3, 1.3);
     auto* corners = boxes.mutable_data<float>();
     for (int64_t i = 0; i < boxes.size(); ++i) {
       if (i % 4 >= 2 && corners[i] < corners[i - 2] && random.chance(0.9)) {
@@ -49,8 +50,8 @@ TEST(DrawBoundingBoxes, MatchesAPlainLoop) {
       }
       if (random.chance(0.02)) corners[i] = random.pick({NAN, 1e30F, -1e30F});
     }
-    const Tensor colors = call("cast", {random.tensor(DType::uint8, {3, 5}, 0, 255)},
-                               {{"dtype", DType::float32}})[0];
+    const Tensor colors =
+        call("cast", {random.tensor(DType::uint8, {3, 5}, 0, 255)}, {{"dtype", DType::float32}})[0];
     const int64_t thickness = random.pick<int64_t>({1, 1, 2, 5, 1000});
     const Tensor expected = reference_drawing(images, boxes, colors, thickness);
     for_each_configuration([&](const LaunchContext& context) {
@@ -80,7 +81,8 @@ TEST(NormalizeBoxes, LandsOnEveryPixelWherePlainDivisionFallsShort) {
   for (const int64_t side : sides) {
     const auto scale = static_cast<float>(side - 1);
     for (int64_t pixel = -2; pixel < side + 2; ++pixel) {
-      short_falls += static_cast<int64_t>(static_cast<float>(pixel) / scale * scale) != pixel ? 1 : 0;
+      short_falls +=
+          static_cast<int64_t>(static_cast<float>(pixel) / scale * scale) != pixel ? 1 : 0;
       if (static_cast<int64_t>(pixel_to_unit(pixel, side) * scale) != pixel) {
         FAIL() << "pixel " << pixel << " of " << side;
       }

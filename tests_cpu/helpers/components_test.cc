@@ -47,7 +47,8 @@ void expect_reference_labels(DType dtype, const Shape& shape, const std::vector<
     const Attributes attributes{
         {"connectivity", connectivity}, {"per_image", per_image}, {"dtype", label_dtype}};
     for_each_configuration([&](const LaunchContext& context) {
-      EXPECT_TRUE(matches(call("connected_components", {images}, attributes, context)[0], expected));
+      EXPECT_TRUE(
+          matches(call("connected_components", {images}, attributes, context)[0], expected));
     });
   }
 }
@@ -93,7 +94,8 @@ TEST(ConnectedComponents, JoinsComponentsAcrossSeams) {
   Random random(2);
   for (int turn = 0; turn < 6; ++turn) {
     const Shape shape{1 + turn % 2, random.integer(300, 500), random.integer(400, 600)};
-    const std::vector<double> values = turn < 3 ? std::vector<double>{0, 1} : std::vector<double>{0, 1, 1, 1, 2};
+    const std::vector<double> values =
+        turn < 3 ? std::vector<double>{0, 1} : std::vector<double>{0, 1, 1, 1, 2};
     expect_reference_labels(DType::uint8, shape, blobs(random, shape, values), turn % 4 == 1,
                             turn == 5 ? DType::int64 : DType::int32);
   }
@@ -166,7 +168,8 @@ TEST(ComponentStats, MatchesAPlainLoop) {
 }
 
 TEST(ComponentStats, GivesNoRowsWithoutLabels) {
-  for (const Tensor& labels : {Tensor::of<int32_t>({0, 0}, {1, 2}), Tensor::empty(DType::int32, {3, 0})}) {
+  for (const Tensor& labels :
+       {Tensor::of<int32_t>({0, 0}, {1, 2}), Tensor::empty(DType::int32, {3, 0})}) {
     EXPECT_EQ(call("component_stats", {labels})[0].shape(), (Shape{0, 4}));
   }
 }

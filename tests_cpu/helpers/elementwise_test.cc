@@ -48,8 +48,8 @@ TEST(Copy, MovesBetweenAnyTwoViews) {
   Random random(1);
   for (int turn = 0; turn < 250; ++turn) {
     const Shape shape = random_shape(random);
-    const DType dtype =
-        random.pick({DType::uint8, DType::float16, DType::int32, DType::float32, DType::float64, DType::string});
+    const DType dtype = random.pick({DType::uint8, DType::float16, DType::int32, DType::float32,
+                                     DType::float64, DType::string});
     const Tensor source = random_view(random, dtype, shrunk_for_broadcast(random, shape), 0, 99);
     const Tensor target = random_view(random, dtype, shape, 100, 100);
     target.copy_from(source, {.threads = 1 + turn % 3});
@@ -97,7 +97,8 @@ TEST(Elementwise, MatchesDoubleArithmeticOnAnyViewsAndDtypes) {
     const std::vector<double> right = values_of(y.broadcast_to(shape));
     std::transform(values.begin(), values.end(), right.begin(), values.begin(), reference.function);
     const bool is_test = find_op(reference.op).outputs[0].dtypes == DTypeSet{DType::boolean};
-    const Tensor expected = tensor_of(is_test ? DType::boolean : promote(x_dtype, y_dtype), shape, values);
+    const Tensor expected =
+        tensor_of(is_test ? DType::boolean : promote(x_dtype, y_dtype), shape, values);
     for_each_configuration([&](const LaunchContext& context) {
       EXPECT_TRUE(matches(call(reference.op, {x, y}, {}, context)[0], expected));
     });
@@ -115,7 +116,8 @@ TEST(Elementwise, IntegersWrapAndNeverTrap) {
   EXPECT_EQ(result("divide", -7, 2), -3);
   EXPECT_EQ(result("divide", kLowest, -1), kLowest);
   EXPECT_EQ(result("divide", 1.0F, 0.0F), INFINITY);
-  EXPECT_EQ(values_of(call("abs", {Tensor::of<int32_t>({kLowest, -2})})[0]), (std::vector<double>{kLowest, 2}));
+  EXPECT_EQ(values_of(call("abs", {Tensor::of<int32_t>({kLowest, -2})})[0]),
+            (std::vector<double>{kLowest, 2}));
   EXPECT_TRUE(refuses([&] { result("divide", 1, 0); }, "divide: integer division by zero"));
 }
 
@@ -147,14 +149,18 @@ template <class Integer>
 void expect_saturation() {
   using Limits = std::numeric_limits<Integer>;
   // Repeated, so that vector and scalar code both see each value.
-  const auto repeated = [](const Tensor& row) { return row.broadcast_to({23, row.size()}).clone(); };
-  const Tensor expected = repeated(Tensor::of<Integer>(
-      {0, Limits::max(), Limits::min(), Limits::max(), 0, 99, Limits::is_signed ? Integer(-5) : Integer(0)}));
+  const auto repeated = [](const Tensor& row) {
+    return row.broadcast_to({23, row.size()}).clone();
+  };
+  const Tensor expected =
+      repeated(Tensor::of<Integer>({0, Limits::max(), Limits::min(), Limits::max(), 0, 99,
+                                    Limits::is_signed ? Integer(-5) : Integer(0)}));
   for (const DType from : {DType::float32, DType::float64}) {
-    const Tensor source = repeated(
-        tensor_of(from, {7}, {NAN, INFINITY, -1e30, std::ldexp(1, Limits::digits), -0.9, 99.9, -5.5}));
+    const Tensor source = repeated(tensor_of(
+        from, {7}, {NAN, INFINITY, -1e30, std::ldexp(1, Limits::digits), -0.9, 99.9, -5.5}));
     for_each_configuration([&](const LaunchContext& context) {
-      EXPECT_TRUE(matches(call("cast", {source}, {{"dtype", kDTypeOf<Integer>}}, context)[0], expected));
+      EXPECT_TRUE(
+          matches(call("cast", {source}, {{"dtype", kDTypeOf<Integer>}}, context)[0], expected));
     });
   }
 }
@@ -177,7 +183,8 @@ double decode(unsigned bits, int fraction_bits) {
 TEST(Cast, RoundsToHalvesOnceAndToEven) {
   for (const auto& [half, fraction_bits] : {std::pair(DType::float16, 10), {DType::bfloat16, 7}}) {
     const unsigned infinity = 0x7fffU >> fraction_bits << fraction_bits;
-    for (const auto& [from, nudge] : {std::pair(DType::float32, 0x1p-12), {DType::float64, 0x1p-40}}) {
+    for (const auto& [from, nudge] :
+         {std::pair(DType::float32, 0x1p-12), {DType::float64, 0x1p-40}}) {
       // Each finite value, and around the tie with its successor.
       std::vector<double> values{NAN, -INFINITY};
       std::vector<double> rounded = values;

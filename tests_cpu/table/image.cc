@@ -13,7 +13,9 @@ OP_CASES(connected_components) {
           {{images},
            {{"connectivity", 8}, {"per_image", true}, {"dtype", DType::int64}},
            {labels(DType::int64, {1, 0, 2, 0, 1, 2, 1, 2, 0, 0, 2, 2})}},
-          {{Tensor::of<int32_t>({9, 0, 9, 9}, {1, 4})}, {}, {Tensor::of<int32_t>({1, 0, 2, 2}, {1, 4})}}};
+          {{Tensor::of<int32_t>({9, 0, 9, 9}, {1, 4})},
+           {},
+           {Tensor::of<int32_t>({1, 0, 2, 2}, {1, 4})}}};
 }
 
 OP_CASES(component_stats) {
