@@ -202,7 +202,7 @@ TEST_F(CApi, NullsAreErrors) {
            refusal(ndops_prepared_call, nullptr, &good, &list),
            refusal(ndops_tensor_create, NDOPS_INT8, nullptr, 1, nullptr, &x),
            refusal(ndops_tensor_get_spec, x, nullptr),
-           refusal(ndops_tensor_read, nullptr, &list, 4, nullptr),
+           refusal(ndops_tensor_read, nullptr, nullptr, 0, nullptr),
            refusal(ndops_tensor_write, x, nullptr, 4, nullptr),
            refusal(ndops_geometry_output_shape, NDOPS_WINDOW, nullptr, nullptr, 0, nullptr),
            refusal(ndops_op_catalog, nullptr),

@@ -11,11 +11,8 @@ import org.ndops.Tensor
  *
  * @param threads the most that one call uses; 0 for the default
  */
-inline fun <R> scope(
-    device: Device = Device.CPU,
-    threads: Int = 0,
-    block: Scope.() -> R,
-): R = Scope.open(device, threads).use(block)
+inline fun <R> scope(device: Device = Device.CPU, threads: Int = 0, block: Scope.() -> R): R =
+    Scope.open(device, threads).use(block)
 
 /** Runs [block] in a shorter-lived scope that by default has this one's device and threads. */
 inline fun <R> Scope.scope(
