@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "capi/boundary.h"
 
 using namespace ndops;
@@ -79,8 +81,9 @@ Arguments to_arguments(const ndops_arguments* arguments) {
 
 ndops_tensor_list* to_list(std::vector<Tensor> tensors) {
   auto list = std::make_unique<ndops_tensor_list>();
-  list->tensors.reserve(tensors.size());
-  for (Tensor& tensor : tensors) list->tensors.emplace_back(new ndops_tensor{std::move(tensor)});
+  list->tensors.resize(static_cast<int>(tensors.size()));
+  std::ranges::transform(tensors, list->tensors.begin(),
+                         [](Tensor& tensor) { return new ndops_tensor{std::move(tensor)}; });
   return list.release();
 }
 

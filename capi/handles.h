@@ -2,9 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
-#include <memory>
 #include <string>
-#include <vector>
 
 #include "ndops/c_api.h"
 #include "ndops/call.h"
@@ -25,10 +23,14 @@ struct ndops_tensor {
 };
 
 struct ndops_tensor_list {
-  struct Release {
-    void operator()(ndops_tensor* tensor) const { ndops_tensor_release(tensor); }
-  };
-  std::vector<std::unique_ptr<ndops_tensor, Release>> tensors;
+  ndops_tensor_list() = default;
+  ndops_tensor_list(const ndops_tensor_list&) = delete;
+  ndops_tensor_list& operator=(const ndops_tensor_list&) = delete;
+  ~ndops_tensor_list() {
+    for (ndops_tensor* tensor : tensors) ndops_tensor_release(tensor);
+  }
+
+  ndops::SmallVector<ndops_tensor*, 4> tensors;
 };
 
 struct ndops_prepared_op {

@@ -159,7 +159,7 @@ size_t ndops_tensor_list_size(const ndops_tensor_list* list) {
 }
 
 ndops_tensor* ndops_tensor_list_at(const ndops_tensor_list* list, size_t index) {
-  return index < ndops_tensor_list_size(list) ? list->tensors[index].get() : nullptr;
+  return index < ndops_tensor_list_size(list) ? list->tensors[static_cast<int>(index)] : nullptr;
 }
 
 void ndops_tensor_list_release(ndops_tensor_list* list) {

@@ -28,6 +28,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <kotlin.version>2.4.21</kotlin.version>
+    <!-- A build leaves no process behind. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
     <!-- The repository, as the modules see it. -->
     <ndops.root>${project.basedir}/../..</ndops.root>
     <ndops.catalog>${ndops.root}/generated/op_catalog.ndoc</ndops.catalog>

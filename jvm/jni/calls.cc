@@ -1,23 +1,50 @@
+#include <array>
 #include <cstring>
 
 #include "bridge.h"
+
+// A small op takes about as long as a dozen calls back into the JVM or malloc, so this file makes
+// few of either: array lengths come as parameters, and a lone result is returned without an array.
 
 using namespace ndops::jni;
 
 namespace {
 
+/// An uninitialised array that is on the stack unless it is unusually long.
+template <class T, size_t Inline>
+class Buffer {
+ public:
+  explicit Buffer(size_t size) : heap_(size > Inline ? new T[size] : nullptr) {}
+
+  T* data() { return heap_ != nullptr ? heap_.get() : inline_.data(); }
+
+ private:
+  alignas(int64_t) std::array<T, Inline> inline_;
+  std::unique_ptr<T[]> heap_;
+};
+
 /// A call's tensors and attributes, copied out of the JVM.
 class Arguments {
  public:
-  Arguments(JNIEnv* env, jlongArray inputs, jbyteArray attributes, jlongArray outputs)
-      : inputs_(read_tensors(env, inputs)), outputs_(read_tensors(env, outputs)) {
-    if (attributes != nullptr) read_attributes(env, attributes);
+  Arguments(JNIEnv* env, jlongArray tensors, jint input_count, jint output_count,
+            jbyteArray attributes, jint attribute_bytes, const ndops_context* context)
+      : tensors_(input_count + output_count),
+        encoded_(attribute_bytes),
+        attributes_(attribute_bytes / sizeof(Header)) {
+    static_assert(sizeof(ndops_tensor*) == sizeof(jlong));
+    env->GetLongArrayRegion(tensors, 0, input_count + output_count,
+                            reinterpret_cast<jlong*>(tensors_.data()));
+    view_ = {.struct_size = sizeof(ndops_arguments),
+             .inputs = tensors_.data(),
+             .input_count = static_cast<size_t>(input_count),
+             .attributes = attributes_.data(),
+             .attribute_count = read_attributes(env, attributes, attribute_bytes),
+             .outputs = tensors_.data() + input_count,
+             .output_count = static_cast<size_t>(output_count),
+             .context = context};
   }
 
-  ndops_arguments view(const ndops_context* context) const {
-    return {sizeof(ndops_arguments), inputs_.data(),  inputs_.size(),  attributes_.data(),
-            attributes_.size(),      outputs_.data(), outputs_.size(), context};
-  }
+  const ndops_arguments* view() const { return &view_; }
 
  private:
   /// What AttributeEncoder.java puts before each name and value. Both are padded to whole words.
@@ -28,48 +55,38 @@ class Arguments {
     int32_t value_bytes;
   };
 
-  static std::vector<ndops_tensor*> read_tensors(JNIEnv* env, jlongArray handles) {
-    static_assert(sizeof(ndops_tensor*) == sizeof(jlong));
-    if (handles == nullptr) return {};
-    const jsize count = env->GetArrayLength(handles);
-    std::vector<ndops_tensor*> tensors(count);
-    env->GetLongArrayRegion(handles, 0, count, reinterpret_cast<jlong*>(tensors.data()));
-    return tensors;
-  }
-
-  void read_attributes(JNIEnv* env, jbyteArray encoded) {
-    const jsize size = env->GetArrayLength(encoded);
-    encoded_.resize(size);
+  /// Returns how many there are.
+  size_t read_attributes(JNIEnv* env, jbyteArray encoded, jint size) {
+    if (size == 0) return 0;
     env->GetByteArrayRegion(encoded, 0, size, reinterpret_cast<jbyte*>(encoded_.data()));
-    attributes_.reserve(size / (2 * sizeof(Header)) + 1);
+    size_t count = 0;
     for (const char* at = encoded_.data(); at < encoded_.data() + size;) {
       Header header{};
       std::memcpy(&header, at, sizeof(header));
       const char* name = at + sizeof(header);
       const char* value = name + header.name_bytes;
-      attributes_.push_back({name, header.kind, value, static_cast<size_t>(header.count)});
+      attributes_.data()[count++] = {name, header.kind, value, static_cast<size_t>(header.count)};
       at = value + header.value_bytes;
     }
+    return count;
   }
 
-  std::vector<ndops_tensor*> inputs_;
-  std::vector<ndops_tensor*> outputs_;
-  std::vector<char> encoded_;  // From operator new, so aligned for the numbers in it.
-  std::vector<ndops_attribute> attributes_;
+  Buffer<ndops_tensor*, 16> tensors_;
+  Buffer<char, 512> encoded_;
+  Buffer<ndops_attribute, 32> attributes_;
+  ndops_arguments view_;
 };
 
-/// Gives Java a reference to each tensor, and releases the list.
-jlongArray take_results(JNIEnv* env, ndops_tensor_list* list) {
-  const Owned<ndops_tensor_list, ndops_tensor_list_release> owned(list);
-  const auto count = static_cast<jsize>(ndops_tensor_list_size(list));
-  jlongArray handles = allocated(env->NewLongArray(count));
-  for (jsize index = 0; index < count; ++index) {
-    ndops_tensor* tensor = ndops_tensor_list_at(list, index);
-    ndops_tensor_retain(tensor);
-    const jlong handle = to_handle(tensor);
-    env->SetLongArrayRegion(handles, index, 1, &handle);
-  }
-  return handles;
+/// Native.LIST_TAG: set in a list's handle, and free in any handle thanks to alignment.
+constexpr jlong kListTag = 1;
+
+using OwnedList = Owned<ndops_tensor_list, ndops_tensor_list_release>;
+
+/// A reference for Java to own.
+jlong retain_at(const OwnedList& list, size_t index) {
+  ndops_tensor* tensor = ndops_tensor_list_at(list.get(), index);
+  ndops_tensor_retain(tensor);
+  return to_handle(tensor);
 }
 
 }  // namespace
@@ -84,32 +101,48 @@ JNIEXPORT jlong JNICALL Java_org_ndops_Native_findOp(JNIEnv* env, jclass self, j
   });
 }
 
-JNIEXPORT jlongArray JNICALL Java_org_ndops_Native_call(JNIEnv* env, jclass self, jlong op,
-                                                        jboolean is_prepared, jlongArray inputs,
-                                                        jbyteArray attributes, jlongArray outputs,
-                                                        jint device_type, jint device_index,
-                                                        jint threads) {
+JNIEXPORT jlong JNICALL Java_org_ndops_Native_call(JNIEnv* env, jclass self, jlong op,
+                                                   jboolean is_prepared, jlongArray tensors,
+                                                   jint input_count, jint output_count,
+                                                   jbyteArray attributes, jint attribute_bytes,
+                                                   jint device_type, jint device_index,
+                                                   jint threads) {
   return guarded(env, self, [&] {
     const ndops_context context = make_context(device_type, device_index, threads);
-    const Arguments arguments(env, inputs, attributes, outputs);
-    const ndops_arguments view = arguments.view(&context);
+    const Arguments arguments(env, tensors, input_count, output_count, attributes, attribute_bytes,
+                              &context);
     ndops_tensor_list* results = nullptr;
     if (is_prepared == JNI_TRUE) {
-      checked(ndops_prepared_call, from_handle<ndops_prepared_op>(op), &view, &results);
+      checked(ndops_prepared_call, from_handle<ndops_prepared_op>(op), arguments.view(), &results);
     } else {
-      checked(ndops_call, from_handle<ndops_op>(op), &view, &results);
+      checked(ndops_call, from_handle<ndops_op>(op), arguments.view(), &results);
     }
-    return take_results(env, results);
+    if (ndops_tensor_list_size(results) != 1) return to_handle(results) | kListTag;
+    return retain_at(OwnedList(results), 0);
+  });
+}
+
+JNIEXPORT jlongArray JNICALL Java_org_ndops_Native_takeList(JNIEnv* env, jclass self,
+                                                            jlong tagged) {
+  return guarded(env, self, [&] {
+    const OwnedList list(from_handle<ndops_tensor_list>(tagged & ~kListTag));
+    const auto count = static_cast<jsize>(ndops_tensor_list_size(list.get()));
+    jlongArray handles = allocated(env->NewLongArray(count));
+    for (jsize index = 0; index < count; ++index) {
+      const jlong handle = retain_at(list, index);
+      env->SetLongArrayRegion(handles, index, 1, &handle);
+    }
+    return handles;
   });
 }
 
 JNIEXPORT jlong JNICALL Java_org_ndops_Native_prepare(JNIEnv* env, jclass self, jlong op,
-                                                      jlongArray constants, jbyteArray attributes) {
+                                                      jlongArray constants, jint count,
+                                                      jbyteArray attributes, jint attribute_bytes) {
   return guarded(env, self, [&] {
-    const Arguments arguments(env, constants, attributes, nullptr);
-    const ndops_arguments view = arguments.view(nullptr);
+    const Arguments arguments(env, constants, count, 0, attributes, attribute_bytes, nullptr);
     ndops_prepared_op* prepared = nullptr;
-    checked(ndops_prepare, from_handle<ndops_op>(op), &view, &prepared);
+    checked(ndops_prepare, from_handle<ndops_op>(op), arguments.view(), &prepared);
     return to_handle(prepared);
   });
 }

@@ -14,7 +14,7 @@ import java.util.Objects;
  * @param <V> the type of a value, such as Tensor
  */
 final class Arguments<V> {
-  private static final Object[] NONE = {};
+  static final Object[] NONE = {};
 
   private Object[] inputs = NONE;
   private Object[] outputs = NONE;

@@ -13,6 +13,8 @@ import java.util.stream.IntStream;
  * the value. Names and values are padded to whole words.
  */
 final class AttributeEncoder {
+  static final byte[] NONE = {};
+
   // The C API's NDOPS_ATTR_ constants.
   private static final int TEXT = 0;
   private static final int BOOL = 1;
@@ -23,16 +25,12 @@ final class AttributeEncoder {
 
   private static final int HEADER_BYTES = 4 * Integer.BYTES;
 
-  private byte[] encoded = {};
+  private byte[] encoded = NONE;
 
   private AttributeEncoder() {}
 
-  /** Returns null if there are no attributes. */
   static byte[] encode(Arguments<?> arguments) {
     Object[] attributes = arguments.attributes();
-    if (attributes.length == 0) {
-      return null;
-    }
     AttributeEncoder encoder = new AttributeEncoder();
     for (int place = 0; place < attributes.length; place += 2) {
       encoder.add((String) attributes[place], attributes[place + 1]);

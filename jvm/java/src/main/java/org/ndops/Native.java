@@ -9,6 +9,8 @@ import java.nio.charset.StandardCharsets;
  * <p>Handles are trusted, so their owners' {@link Guard}s must be pinned. Text is UTF-8.
  */
 final class Native {
+  private static final long LIST_TAG = 1;
+
   private Native() {}
 
   /** Called by the native code to throw. */
@@ -26,11 +28,26 @@ final class Native {
 
   static native long findOp(byte[] name);
 
-  /** Runs any op, and returns a new handle for each output. Null stands for an empty array. */
-  static native long[] call(long op, boolean isPrepared, long[] inputs, byte[] attributes,
-      long[] outputs, int deviceType, int deviceIndex, int threads);
+  /**
+   * Runs any op, given the handles of its inputs and then of the outputs supplied. Returns a new
+   * handle for each output.
+   */
+  static long[] call(long op, boolean isPrepared, long[] tensors, int inputCount, byte[] attributes,
+      Device device, int threads) {
+    long result = call(op, isPrepared, tensors, inputCount, tensors.length - inputCount, attributes,
+        attributes.length, device.type, device.index, threads);
+    return (result & LIST_TAG) == 0 ? new long[] {result} : takeList(result);
+  }
 
-  static native long prepare(long op, long[] constants, byte[] attributes);
+  /** Returns the one output's handle, or else a list's with LIST_TAG set. */
+  private static native long call(long op, boolean isPrepared, long[] tensors, int inputCount,
+      int outputCount, byte[] attributes, int attributeBytes, int deviceType, int deviceIndex,
+      int threads);
+
+  private static native long[] takeList(long tagged);
+
+  static native long prepare(long op, long[] constants, int count, byte[] attributes,
+      int attributeBytes);
 
   static native void releasePrepared(long prepared);
 

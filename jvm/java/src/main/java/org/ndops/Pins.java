@@ -1,20 +1,21 @@
 package org.ndops;
 
-/** Keeps some tensors open for the length of a native call. */
+/** Keeps a call's tensors open for its length. The arrays must not change meanwhile. */
 final class Pins implements AutoCloseable {
-  private final Object[] tensors;
-  private final long[] handles;
-  private int pinned;
+  /** Those of the inputs and then of the outputs, with 0 for each null. */
+  final long[] handles;
 
-  /** A null among {@code tensors} gets the null handle. The array must not change meanwhile. */
-  Pins(Object[] tensors) {
-    this.tensors = tensors;
-    handles = tensors.length == 0 ? null : new long[tensors.length];
+  private final Object[] inputs;
+  private final Object[] outputs;
+
+  Pins(Object[] inputs, Object[] outputs) {
+    this.inputs = inputs;
+    this.outputs = outputs;
+    handles = new long[inputs.length + outputs.length];
     try {
-      for (; pinned < tensors.length; pinned++) {
-        if (tensors[pinned] != null) {
-          handles[pinned] = ((Tensor) tensors[pinned]).pin();
-        }
+      for (int index = 0; index < handles.length; index++) {
+        Tensor tensor = tensorAt(index);
+        handles[index] = tensor == null ? 0 : tensor.pin();
       }
     } catch (RuntimeException e) {
       close();
@@ -22,17 +23,16 @@ final class Pins implements AutoCloseable {
     }
   }
 
-  /** Returns null if there are no tensors, which is cheaper for the native code. */
-  long[] handles() {
-    return handles;
-  }
-
   @Override
   public void close() {
-    for (int index = 0; index < pinned; index++) {
-      if (tensors[index] != null) {
-        ((Tensor) tensors[index]).unpin();
+    for (int index = 0; index < handles.length; index++) {
+      if (handles[index] != 0) {
+        tensorAt(index).unpin();
       }
     }
+  }
+
+  private Tensor tensorAt(int index) {
+    return (Tensor) (index < inputs.length ? inputs[index] : outputs[index - inputs.length]);
   }
 }

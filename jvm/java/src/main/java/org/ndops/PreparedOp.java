@@ -23,8 +23,9 @@ public final class PreparedOp implements AutoCloseable {
     }
     long opHandle = op.handle();
     byte[] attributes = AttributeEncoder.encode(arguments);
-    try (Pins pins = new Pins(constants)) {
-      handle = Native.prepare(opHandle, pins.handles(), attributes);
+    try (Pins pins = new Pins(constants, Arguments.NONE)) {
+      handle = Native.prepare(opHandle, pins.handles, constants.length, attributes,
+          attributes.length);
     }
   }
 
@@ -72,7 +73,7 @@ public final class PreparedOp implements AutoCloseable {
   private List<Tensor> run(Scope scope, Object[] inputs, Object[] outputs) {
     guard.pin();
     try {
-      return scope.run(handle, true, inputs, null, outputs);
+      return scope.run(handle, true, inputs, AttributeEncoder.NONE, outputs);
     } finally {
       guard.unpin();
     }

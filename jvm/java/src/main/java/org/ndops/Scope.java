@@ -268,7 +268,7 @@ public final class Scope extends Ops<Tensor> implements AutoCloseable {
     try (Tensor scalar = scalar(Numbers.dtypeBeside(other.dtype(), number), number)) {
       Object[] inputs = {other, other};
       inputs[numberPlace] = scalar;
-      return run(op.handle(), false, inputs, null, new Object[0]).get(0);
+      return run(op.handle(), false, inputs, AttributeEncoder.NONE, Arguments.NONE).get(0);
     }
   }
 
@@ -276,9 +276,9 @@ public final class Scope extends Ops<Tensor> implements AutoCloseable {
   List<Tensor> run(long op, boolean isPrepared, Object[] inputs, byte[] attributes,
       Object[] supplied) {
     guard.pin();
-    try (Pins inputPins = new Pins(inputs); Pins outputPins = new Pins(supplied)) {
-      long[] handles = Native.call(op, isPrepared, inputPins.handles(), attributes,
-          outputPins.handles(), device.type, device.index, threads);
+    try (Pins pins = new Pins(inputs, supplied)) {
+      long[] handles =
+          Native.call(op, isPrepared, pins.handles, inputs.length, attributes, device, threads);
       Tensor[] results = new Tensor[handles.length];
       for (int place = 0; place < handles.length; place++) {
         if (place < supplied.length && supplied[place] != null) {

@@ -28,8 +28,8 @@ public final class Tensor implements AutoCloseable {
   private final long handle;
   private final Guard guard = new Guard("tensor");
   private final TensorList.Link link = new TensorList.Link(this);
-  /** Changes only under the guard's monitor. */
-  private volatile Scope scope;
+  /** Changes only under the guard's monitor. A stale one still gives a valid thread limit. */
+  private Scope scope;
   /** Fetched when first needed, since most intermediate results are never asked. */
   private Spec spec;
 

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -32,6 +33,11 @@ class CallsTest extends ScopedTest {
     assertEquals(List.of(), scope.unstack(scope.allocate(DType.INT8, 0)));
     assertRefused("x is missing", () -> scope.concat(List.of()));
     assertRefused("x is missing", () -> scope.concat(Arrays.asList(matrix, null)));
+  }
+
+  @Test
+  void aLongListOfTensorsArrives() {
+    assertEquals(6000, scope.concat(Collections.nCopies(1000, matrix)).size());
   }
 
   @Test

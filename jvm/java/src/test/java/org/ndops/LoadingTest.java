@@ -46,7 +46,8 @@ class LoadingTest {
           PreparedOp negate = PreparedOp.of("neg", List.of(), Map.of())) {
         Tensor wrapped = scope.wrap(ByteBuffer.allocateDirect(2).put(0, (byte) 1), DType.INT8, 2);
         byte[] negated = negate.call(scope, List.of(wrapped)).get(0).toByteArray();
-        Tensor repeated = scope.broadcastTo(scope.scalar("a"), 1000);
+        Tensor column = scope.broadcastTo(scope.scalar("a"), 1000, 1);
+        Tensor repeated = scope.concat(scope.unstack(column));
         int strings = scope.tensor(repeated.toStringArray()).toStringArray().length;
         System.out.print(
             Arrays.toString(negated) + " " + strings + " " + Window.of(3).withSamePadding(5));

@@ -18,6 +18,12 @@ class GeneratedJavaTest extends SampleTest {
   }
 
   @Test
+  void aLongAttributeArrives() {
+    String label = "label".repeat(1000);
+    assertEquals(label, scope.sampleEcho(o -> o.label(label)).toStringArray()[3]);
+  }
+
+  @Test
   void floatListsComeInAnyFormByName() {
     for (Object weights : List.of(new float[] {0.5f, 2}, List.of(0.5f, 2), "0.5,2")) {
       Tensor text = scope.call("sample_echo", List.of(), Map.of("weights", weights)).get(0);
