@@ -31,9 +31,13 @@ AxisWindow::AxisWindow(const WindowDimension& dimension, int64_t input_size)
       output_size_(dimension.output_size(input_size)),
       dilated_size_(dilated_bound(input_size, dimension.base_dilation)) {
   WindowDimension& d = dimension_;
-  if (output_size_ <= 1) d.stride = 1;
   if (input_size <= 1) d.base_dilation = 1;
   if (d.size == 1) d.window_dilation = 1;
+  if (output_size_ == 1) {
+    // The stride only drops what follows the one window, which the padding can say instead.
+    d.stride = 1;
+    d.padding_high = reach() - (dilated_size_ + d.padding_low);
+  }
 
   const int64_t common = std::gcd(d.window_dilation, d.base_dilation);
   step_ = d.window_dilation / common;

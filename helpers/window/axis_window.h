@@ -28,7 +28,7 @@ class AxisWindow {
   /// Passes an axis through.
   explicit AxisWindow(int64_t size) : AxisWindow({}, size) {}
 
-  /// With 1 for a stride or dilation that has no effect.
+  /// An equivalent of the one given, with 1 for a stride or dilation that has no effect.
   const WindowDimension& dimension() const { return dimension_; }
   int64_t input_size() const { return input_size_; }
   int64_t output_size() const { return output_size_; }

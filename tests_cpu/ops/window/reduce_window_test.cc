@@ -127,6 +127,14 @@ TEST(ReduceWindow, SmallTensorsOfAnyRank) {
   expect_plain_results(108, {1, 1, 1, 1}, {4, 5, 5, 6}, {3, 3, 3, 3});
 }
 
+TEST(ReduceWindow, AStrideMayLeaveOneOutput) {
+  const Tensor x = Tensor::of<int32_t>({1, 2, 3, 4, 5, 6, 7, 8}, {2, 2, 2});
+  for (const char* window : {"size=1x1x1 stride=1x2x1", "size=1x1x2 stride=1x3x1",
+                             "size=1x2x1 stride=1x1x2", "size=1x1x1 stride=2x2x2"}) {
+    expect_plain_result(x, "sum", Window::parse(window));
+  }
+}
+
 TEST(ReduceWindow, TallWindows) {
   expect_plain_results(144, {40, 1}, {150, 20}, {60, 2});
 }
