@@ -40,6 +40,7 @@ Shape Padding::output_shape(const Shape& input) const {
   for (int axis = 0; axis < rank(); ++axis) {
     const auto [low, high, interior] = dimensions_[axis];
     const int64_t spread = dilated_bound(input[axis], checked_add(interior, 1));
+    checked_add(spread, high);  // The high end must be within reach of the first element.
     output[axis] = checked_add(checked_add(spread, low), high);
     REQUIRE_TRUE(output[axis] >= 0, "the padding {} crops more than axis {} of {} holds", *this,
                  axis, input);

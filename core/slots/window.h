@@ -30,4 +30,16 @@ NDOPS_API inline constinit HelperSlot<void(const Tensor& x, Reducer reducer, con
                                            const Tensor& result)>
     reduce_window{"reduce_window"};
 
+/// For each of the `maxima` that reduce_window found in the contiguous x, the row-major index of
+/// the first element under its window that equals it or is NaN, and -1 if there is none. Without
+/// `include_batch` the index leaves out axis 0. The window is trivial there and has no holes.
+NDOPS_API inline constinit HelperSlot<void(const Tensor& x, const Window& window,
+                                           const Tensor& maxima, bool include_batch,
+                                           const Tensor& indices)>
+    locate_maxima{"locate_maxima"};
+
+/// Replaces each element of a contiguous float32 or float64 tensor with |element| ^ exponent.
+NDOPS_API inline constinit HelperSlot<void(double exponent, const Tensor& values)> raise_magnitudes{
+    "raise_magnitudes"};
+
 }  // namespace ndops::helpers
