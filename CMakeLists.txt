@@ -17,6 +17,7 @@ find_package(PNG REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(ops)
+add_subdirectory(blas)
 add_subdirectory(helpers)
 add_subdirectory(formats)
 add_subdirectory(capi)

@@ -1,1 +1,1 @@
-ndops_add_layer(USES core LIBRARIES ndops_simd JPEG::JPEG PNG::PNG OPTIMIZE)
+ndops_add_layer(USES core blas LIBRARIES ndops_simd JPEG::JPEG PNG::PNG OPTIMIZE)
