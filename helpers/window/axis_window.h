@@ -46,8 +46,12 @@ class AxisWindow {
   int64_t max_taps() const { return max_taps_; }
   /// Outputs this far apart draw their taps from the same elements, step() apart.
   int64_t period() const { return period_; }
-  /// The outputs that meet neither padding nor holes.
-  IndexRange interior() const { return interior_; }
+  /// The outputs from this one on whose taps differ only by the stride, as they meet neither
+  /// padding nor holes; otherwise this one alone.
+  IndexRange alike_from(int64_t output) const {
+    const bool inside = output >= interior_.begin && output < interior_.end;
+    return {output, inside ? interior_.end : output + 1};
+  }
 
   /// The input elements that lie under or between the windows of `outputs`.
   IndexRange inputs_of(IndexRange outputs) const;

@@ -30,13 +30,19 @@ int64_t product(const Shape& shape, int begin, int end) {
 /// Those that shrink the data most come first, so that no intermediate outgrows both ends.
 std::vector<PassAxes> plan_passes(const Axes& axes, const Shape& shape, int64_t element_bytes) {
   const auto active = [&](int axis) { return axis >= 0 && !axes[axis].dimension().is_trivial(); };
+  const auto growth_along = [&](int axis) {
+    if (axis == PassAxes::kNone) return 1.0;
+    return static_cast<double>(axes[axis].output_size()) / axes[axis].input_size();
+  };
+  // A joint pass does the rows first, which is wasteful if padding multiplies them.
+  constexpr double kMaxJointGrowth = 4;
   std::vector<PassAxes> passes;
   for (int axis = shape.size() - 1; axis >= 0; --axis) {
     if (!active(axis)) continue;
     const int64_t cell_bytes = product(shape, axis + 1, shape.size()) * element_bytes;
     if (!passes.empty() || !LineSlider::suits(axes[axis], cell_bytes)) {
       passes.push_back({axis, PassAxes::kNone});
-    } else if (active(axis - 1)) {
+    } else if (active(axis - 1) && growth_along(axis - 1) <= kMaxJointGrowth) {
       passes.push_back({axis - 1, axis});
       --axis;
     } else {
@@ -44,11 +50,7 @@ std::vector<PassAxes> plan_passes(const Axes& axes, const Shape& shape, int64_t 
     }
   }
   const auto growth = [&](const PassAxes& pass) {
-    const auto along = [&](int axis) {
-      if (axis == PassAxes::kNone) return 1.0;
-      return static_cast<double>(axes[axis].output_size()) / axes[axis].input_size();
-    };
-    return along(pass.rows) * along(pass.columns);
+    return growth_along(pass.rows) * growth_along(pass.columns);
   };
   // Among equals, outer axes go first: their rows are longer.
   std::reverse(passes.begin(), passes.end());

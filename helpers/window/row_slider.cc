@@ -80,7 +80,6 @@ void RowSlider::run(const std::byte* rows, IndexRange outputs, RowSink sink) {
 }
 
 void RowSlider::run_directly(const std::byte* rows, IndexRange outputs, RowSink sink) {
-  const IndexRange interior = window_.interior();
   for (int64_t output = outputs.begin; output < outputs.end;) {
     const auto [first, count] = window_.taps(output);
     const auto tap = [&, first = first](int64_t i) {
@@ -93,8 +92,8 @@ void RowSlider::run_directly(const std::byte* rows, IndexRange outputs, RowSink 
       continue;
     }
     // Interior windows differ only by a shift, so one call makes many rows.
-    const bool inside = output >= interior.begin && output < interior.end;
-    const RowRoom room = sink(output, inside ? std::min(interior.end, outputs.end) - output : 1);
+    const RowRoom room =
+        sink(output, std::min(window_.alike_from(output).end, outputs.end) - output);
     std::array<const std::byte*, kMaxSources> sources;
     for (int64_t i = 0; i < count; ++i) sources[i] = tap(i);
     const int64_t shift = room.count > 1 ? window_.dimension().stride * pitch_ : 0;

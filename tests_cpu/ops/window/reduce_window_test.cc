@@ -144,8 +144,8 @@ TEST(ReduceWindow, LongWindows) {
   Random random(1);
   for (const char* reducer : kReducers) {
     for (const char* window :
-         {"size=1x1792 stride=1x7", "size=1x2901 stride=1x5 pad=0_0x900_1000",
-          "size=1x2049 stride=1x9 rhs_dilate=1x2", "size=1x9000 stride=1x11 pad=0_0x8000_8000"}) {
+         {"size=1x1792 stride=1x31", "size=1x2901 stride=1x25 pad=0_0x900_1000",
+          "size=1x2049 stride=1x9 rhs_dilate=1x2", "size=1x9000 stride=1x67 pad=0_0x8000_8000"}) {
       expect_plain_result(random_input(random, DType::int32, {1, 5000}), reducer,
                           Window::parse(window));
     }
@@ -211,6 +211,46 @@ TEST(ReduceWindow, AbsurdWindowsAreQuick) {
       refuses([&] { expect_sums(fmt::format("size=1 pad={0}_{0}", 2 * kHuge), {}); }, "overflows"));
   EXPECT_TRUE(refuses([&] { expect_sums(fmt::format("size=1 pad={}_0", kHuge / 64), {}); },
                       "budget", ErrorCode::out_of_memory));
+}
+
+TEST(ReduceWindow, HugeNumbersAreRightOrRefused) {
+  Random random(4);
+  const auto number = [&] {
+    const auto scale = random.pick<int64_t>({0, 0, 1 << 20, int64_t{1} << 59, int64_t{1} << 61});
+    return scale * random.integer(1, 3) + random.integer(1, 3);
+  };
+  int served = 0;
+  for (int turn = 0; turn < 20'000; ++turn) {
+    const auto edge = [&] { return number() * random.integer(-1, 1); };
+    const WindowDimension d{number(), number(), edge(), edge(), number(), number()};
+    const Tensor x = Tensor::of<int32_t>({1, 2, 4, 8}).slice(0, 0, random.integer(0, 4));
+    std::vector<int32_t> sums;
+    try {
+      if (Window({d}).output_shape(x.shape())[0] > 50) continue;
+      sums.resize(d.output_size(x.size()));
+    } catch (const Error& error) {
+      EXPECT_TRUE(std::string_view(error.what()).ends_with("overflows 64 bits")) << error.what();
+      continue;
+    }
+    for (__int128 output = 0; output < std::ssize(sums); ++output) {
+      for (__int128 i = 0; i < x.size(); ++i) {
+        const __int128 at = i * d.base_dilation + d.padding_low - output * d.stride;
+        if (at >= 0 && at % d.window_dilation == 0 && at / d.window_dilation < d.size) {
+          sums[output] += 1 << i;
+        }
+      }
+    }
+    served += sums.empty() ? 0 : 1;
+    ASSERT_TRUE(matches(reduce(x, "sum", Window({d})), Tensor::of(sums))) << to_string(d);
+  }
+  EXPECT_GT(served, 1000);
+}
+
+TEST(ReduceWindow, ShrinksBeforeItGrows) {
+  // In the other order, this would be 10^12 elements of work.
+  const Tensor x = Tensor::scalar(1).broadcast_to({1, 1'000'000}).clone();
+  const Tensor sums = reduce(x, "sum", "size=1x1000000 pad=999999_0x0_0");
+  EXPECT_EQ(values_of(sums.slice(0, 999'998, 2)), (std::vector<double>{0, 1e6}));
 }
 
 TEST(ReduceWindow, ScratchDoesNotGrowWithTheImage) {
