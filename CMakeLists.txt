@@ -8,6 +8,7 @@ option(NDOPS_WARNINGS_AS_ERRORS "Fail on compiler warnings" ${PROJECT_IS_TOP_LEV
 
 include(cmake/Settings.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Cuda.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -24,6 +25,7 @@ add_subdirectory(capi)
 
 ndops_link_layers()
 add_subdirectory(cli)
+add_subdirectory(helpers_cuda)
 
 if(NDOPS_BUILD_JNI)
   add_subdirectory(jvm/jni)
@@ -33,4 +35,5 @@ if(NDOPS_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests_cpu)
   add_subdirectory(tests_cpu/capi)
+  add_subdirectory(tests_cuda)
 endif()

@@ -5,10 +5,9 @@
 namespace ndops::cli {
 namespace {
 
-std::string availability(DeviceType type) {
+std::string availability(Device device) {
   try {
-    require_available({type});
-    return "available";
+    return "available: " + describe(device);
   } catch (const Error& error) {
     return error.what();
   }
@@ -29,7 +28,10 @@ void doctor_command() {
   print_row("memory budget", fmt::format("{} MiB", memory_stats().budget_bytes >> 20));
   for (int k = 0; k < kDeviceTypeCount; ++k) {
     const auto type = static_cast<DeviceType>(k);
-    print_row(to_string(type), availability(type));
+    print_row(to_string(type), availability({type}));
+    for (int index = 1; index < device_count(type); ++index) {
+      print_row(to_string(Device{type, index}), availability({type, index}));
+    }
   }
 }
 

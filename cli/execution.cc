@@ -6,13 +6,18 @@
 namespace ndops::cli {
 
 Outcome execute(const Execution& execution, FunctionRef<std::vector<Tensor>()> call) {
-  if (execution.repeat == 0) return {call(), std::nullopt};
+  const auto on_cpu = [](std::vector<Tensor> tensors) {
+    for (Tensor& tensor : tensors) tensor = tensor.to(Device{});
+    return tensors;
+  };
+  if (execution.repeat == 0) return {on_cpu(call()), std::nullopt};
 
   std::vector<Tensor> outputs;
   const auto time_call = [&] {
     const auto start = std::chrono::steady_clock::now();
     outputs.clear();  // As in a program's loop, a call can reuse the last one's memory.
     outputs = call();
+    execution.context.synchronize();
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
         .count();
   };
@@ -26,7 +31,7 @@ Outcome execute(const Execution& execution, FunctionRef<std::vector<Tensor>()> c
   std::ranges::generate(times, time_call);
   std::ranges::sort(times);
   const double median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
-  return {std::move(outputs), Timing{median, times.front()}};
+  return {on_cpu(std::move(outputs)), Timing{median, times.front()}};
 }
 
 void print_timing(const Timing& timing) {

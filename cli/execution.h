@@ -25,7 +25,8 @@ struct Outcome {
   std::optional<Timing> timing;
 };
 
-/// Runs `call` as --repeat asks, and keeps its last outputs.
+/// Runs `call` as --repeat asks, and brings its last outputs to the CPU. Times are those of
+/// finished work, without transfers.
 Outcome execute(const Execution& execution, FunctionRef<std::vector<Tensor>()> call);
 
 /// Prints the line of JSON that ends the output under --repeat.

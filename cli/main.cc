@@ -40,7 +40,7 @@ void add_execution_options(CLI::App& command, Execution& execution) {
   };
   const auto positive = CLI::Range(1, std::numeric_limits<int>::max()).description("");
   command.add_option_function<std::string>("--device", set_device, "Where to run (default: cpu)")
-      ->type_name("cpu|cuda");
+      ->type_name("cpu|cuda[:N]");
   command
       .add_option("--threads", execution.context.threads, "The most threads to use (default: all)")
       ->type_name("N")

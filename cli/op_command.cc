@@ -57,7 +57,9 @@ void op_command(const OpArguments& arguments) {
   std::vector<Tensor> inputs;
   inputs.reserve(arguments.input_files.size());
   for (const std::string& path : arguments.input_files) {
-    inputs.push_back(read_input(path, port_at(op.inputs, inputs.size()).layout));
+    const PortDef& port = port_at(op.inputs, inputs.size());
+    const Device device = port.sets_attribute ? Device{} : context.device;
+    inputs.push_back(read_input(path, port.layout).to(device));
   }
   const Outcome outcome =
       execute(arguments.execution, [&] { return call(op, inputs, arguments.attributes, context); });

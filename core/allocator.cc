@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "core/cards.h"
 #include "core/integer_math.h"
 #include "core/machine_limits.h"
 #include "ndops/runtime.h"
@@ -84,14 +85,7 @@ class Allocator {
 
   void* allocate(int64_t bytes) {
     std::unique_lock lock(mutex_);
-    if (bytes < 0 ||
-        bytes > std::min(stats_.budget_bytes - stats_.live_bytes, kLargestBlockBytes)) {
-      fail(ErrorCode::out_of_memory,
-           "allocating {} bytes would pass the memory budget of {} bytes, of which {} are in use",
-           bytes, stats_.budget_bytes, stats_.live_bytes);
-    }
-    stats_.live_bytes += bytes;
-    stats_.peak_bytes = std::max(stats_.peak_bytes, stats_.live_bytes);
+    charge_to_budget(stats_, bytes);
     const int size_class = class_of(bytes);
     if (free_lists_[size_class] != nullptr) return pop(size_class);
     shrink_cache_to(stats_.budget_bytes - stats_.live_bytes);
@@ -167,6 +161,16 @@ class Allocator {
 
 }  // namespace
 
+void charge_to_budget(MemoryStats& stats, int64_t bytes) {
+  if (bytes < 0 || bytes > std::min(stats.budget_bytes - stats.live_bytes, kLargestBlockBytes)) {
+    fail(ErrorCode::out_of_memory,
+         "allocating {} bytes would pass the memory budget of {} bytes, of which {} are in use",
+         bytes, stats.budget_bytes, stats.live_bytes);
+  }
+  stats.live_bytes += bytes;
+  stats.peak_bytes = std::max(stats.peak_bytes, stats.live_bytes);
+}
+
 void* allocate_block(int64_t bytes) {
   return Allocator::instance().allocate(bytes);
 }
@@ -175,17 +179,18 @@ void free_block(void* block, int64_t bytes) noexcept {
   Allocator::instance().free(block, bytes);
 }
 
-MemoryStats memory_stats() {
-  return Allocator::instance().stats();
+MemoryStats memory_stats(Device device) {
+  return device.is_cpu() ? Allocator::instance().stats() : OpenCard::of(device).stats();
 }
 
-void set_memory_budget(int64_t bytes) {
+void set_memory_budget(int64_t bytes, Device device) {
   REQUIRE_TRUE(bytes >= 0, "the memory budget must not be negative, got {}", bytes);
-  Allocator::instance().set_budget(bytes);
+  device.is_cpu() ? Allocator::instance().set_budget(bytes)
+                  : OpenCard::of(device).set_budget(bytes);
 }
 
-void trim_memory() {
-  Allocator::instance().trim();
+void trim_memory(Device device) {
+  device.is_cpu() ? Allocator::instance().trim() : OpenCard::of(device).card().trim();
 }
 
 }  // namespace ndops

@@ -5,12 +5,16 @@
 #include <type_traits>
 #include <utility>
 
+#include "ndops/runtime.h"
 #include "ndops/shape.h"
 
 namespace ndops {
 
 /// Every block starts on a cache line, which suits the widest vectors too.
 inline constexpr int64_t kAlignment = 64;
+
+/// Counts `bytes` as live, or throws if they would pass the budget.
+void charge_to_budget(MemoryStats& stats, int64_t bytes);
 
 /// Uninitialised host memory from the one counting, caching allocator. Throws past the budget.
 NDOPS_API void* allocate_block(int64_t bytes);

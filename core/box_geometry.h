@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
 
 #include "core/convert_element.h"
+#include "ndops/tensor.h"
 
 // How boxes map to pixels and to colours, shared by every device.
 
@@ -18,6 +20,15 @@ struct PixelBox {
   int64_t right;
 
   NDOPS_HOST_DEVICE bool is_empty() const { return top > bottom || left > right; }
+
+  /// All of the box within `thickness` of one of its sides, from 0 to 3.
+  NDOPS_HOST_DEVICE PixelBox edge(int side, int64_t thickness) const {
+    const int64_t inset = thickness - 1;
+    if (side == 0) return {top, left, std::min(top + inset, bottom), right};
+    if (side == 1) return {std::max(bottom - inset, top), left, bottom, right};
+    if (side == 2) return {top, left, bottom, std::min(left + inset, right)};
+    return {top, std::max(right - inset, left), bottom, right};
+  }
 };
 
 /// Beyond any image, and small enough that sums of coordinates cannot overflow.
@@ -65,6 +76,11 @@ struct Palette {
   const float* colors = nullptr;
   int64_t count = 0;
   int64_t columns = 0;
+
+  /// `given` is contiguous, or undefined or empty for the default.
+  static Palette of(const Tensor& given) {
+    return given.size() == 0 ? Palette{} : Palette{given.data<float>(), given.dim(0), given.dim(1)};
+  }
 
   template <class T>
   NDOPS_HOST_DEVICE T channel_of(int64_t box, int channel, int channels) const {

@@ -1,5 +1,6 @@
 #include "ndops/device.h"
 
+#include "core/cards.h"
 #include "core/text.h"
 
 namespace ndops {
@@ -23,10 +24,20 @@ Device parse_device(std::string_view text) {
 }
 
 void require_available(Device device) {
-  if (!device.is_cpu()) {
-    fail(ErrorCode::unsupported, "{} is not available: this build has no CUDA backend", device);
+  if (device.is_cpu()) {
+    REQUIRE_TRUE(device.index == 0, "the CPU's device index must be 0, got {}", device.index);
+  } else {
+    OpenCard::of(device);
   }
-  REQUIRE_TRUE(device.index == 0, "the CPU's device index must be 0, got {}", device.index);
+}
+
+int device_count(DeviceType type) {
+  return type == DeviceType::cpu ? 1 : OpenCard::count();
+}
+
+std::string describe(Device device) {
+  require_available(device);
+  return device.is_cpu() ? "the host's processor" : OpenCard::of(device).card().describe();
 }
 
 }  // namespace ndops

@@ -35,7 +35,8 @@ struct Functor {
 };
 
 /// A functor that has no answer for some arguments: `refuses` finds them and kRefusal says why.
-/// Its call operator must still be harmless on them.
+/// Its call operator must still be harmless on them. kMayRefuse<T> tells whether T has any, since
+/// the host must wait for a card to learn of one.
 template <class F>
 concept Partial = requires { F::kRefusal; };
 
@@ -87,10 +88,12 @@ struct Multiply : Functor<2, kNumbers> {
 
 struct Divide : Functor<2, kNumbers> {
   static constexpr std::string_view kRefusal = "integer division by zero";
+  template <class T>
+  static constexpr bool kMayRefuse = std::is_integral_v<T>;
 
   template <class T>
   NDOPS_HOST_DEVICE static bool refuses(T /*x*/, T y) {
-    return std::is_integral_v<T> && y == 0;
+    return kMayRefuse<T> && y == 0;
   }
 
   template <class T>
@@ -138,7 +141,7 @@ NDOPS_PREDICATE(Less, kNumbers, x < y);
 NDOPS_PREDICATE(LessEqual, kNumbers, x <= y);
 NDOPS_PREDICATE(Greater, kNumbers, x > y);
 NDOPS_PREDICATE(GreaterEqual, kNumbers, x >= y);
-NDOPS_PREDICATE(And, kBool, x && y);
+NDOPS_PREDICATE(And, kBool, x&& y);
 NDOPS_PREDICATE(Or, kBool, x || y);
 NDOPS_PREDICATE(Xor, kBool, x != y);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/cards.h"
+#include "core/device_block.h"
 #include "ndops/call.h"
 
 namespace ndops {
@@ -26,7 +28,7 @@ Invocation::Invocation(const OpDef& definition, std::span<const Tensor> given_in
       inputs(given_inputs),
       supplied(supplied_outputs),
       attributes(definition, given_attributes) {
-  require_available(launch.device);
+  check_device();
   launch.thread_count();
   check_inputs();
   attributes.complete();
@@ -45,6 +47,22 @@ Invocation::Invocation(const OpDef& definition, std::span<const Tensor> given_in
   for (size_t i = 0; i < supplied.size(); ++i) {
     if (is_known(output_specs[i])) check_supplied(i, output_specs[i]);
   }
+}
+
+void Invocation::check_device() const {
+  require_available(launch.device);
+  REQUIRE_TRUE(launch.stream == nullptr || launch.stream->device() == launch.device,
+               "the stream is on {}, but the op runs on {}", launch.stream->device(),
+               launch.device);
+  if (!launch.device.is_cpu() && !op.runs_on(launch.device.type)) {
+    fail(ErrorCode::unsupported,
+         "it has no kernel for {}; run it on the CPU and transfer its result", launch.device);
+  }
+}
+
+void Invocation::order_use(const Tensor& tensor, Access access) const {
+  if (!launch.device.is_cpu())
+    DeviceBlock::order(tensor, stream_for(launch.device, launch), access);
 }
 
 void Invocation::check_inputs() {
@@ -107,10 +125,13 @@ const Tensor& Invocation::place_output(size_t position, const Shape& shape) {
   outputs[position] = can_write_directly(position)
                           ? supplied[position]
                           : Tensor::empty(output_specs[position].dtype, shape, launch.device);
+  order_use(outputs[position], Access::read_write);
   return outputs[position];
 }
 
 std::vector<Tensor> Invocation::run(FunctionRef<std::shared_ptr<const Kernel>()> prepare) {
+  const StreamScope scope(launch);
+  for (const Tensor& input : inputs) order_use(input, Access::read_only);
   outputs.resize(output_specs.size());
   // No implementation needs a case for having nothing to write.
   if (std::all_of(output_specs.begin(), output_specs.end(), is_empty)) {

@@ -39,6 +39,8 @@ struct Invocation {
   const Tensor& place_output(size_t position, const Shape& shape);
   /// Refuses a caller's output that cannot receive `spec`.
   void check_supplied(size_t position, const TensorSpec& spec) const;
+  /// On a card, holds the call's work back until other streams are done with `tensor`.
+  void order_use(const Tensor& tensor, Access access) const;
 
   const OpDef& op;
   const LaunchContext& launch;
@@ -51,6 +53,7 @@ struct Invocation {
   PackCache* pack_cache = nullptr;
 
  private:
+  void check_device() const;
   void check_inputs();
   bool can_write_directly(size_t position) const;
   void deliver_outputs();

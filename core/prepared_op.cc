@@ -62,6 +62,7 @@ struct PreparedOp::State final : PackCache {
       if (kernels.size() == kMaxKernels) kernels.pop_back();
       found = kernels.insert(kernels.end(), std::move(fresh));
     }
+    for (const auto& entry : packs) call.order_use(entry.second, Access::read_only);
     std::rotate(kernels.begin(), found, found + 1);
     return kernels.front().kernel;
   }

@@ -123,7 +123,7 @@ std::vector<const OpDef*> all_ops() {
 
 bool OpDef::runs_on(DeviceType device) const {
   return std::all_of(helpers.begin(), helpers.end(),
-                     [&](const HelperSlotBase* slot) { return slot->is_filled(device); }) &&
+                     [&](const HelperSlotBase* slot) { return slot->serves(device); }) &&
          std::all_of(parts.begin(), parts.end(),
                      [&](const std::string& part) { return find_op(part).runs_on(device); });
 }

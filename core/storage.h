@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/allocator.h"
+#include "core/device_block.h"
 #include "ndops/dtype.h"
 
 namespace ndops {
@@ -23,6 +24,11 @@ class Storage {
     std::uninitialized_default_construct_n(strings(), string_count_);
   }
 
+  /// Owns `bytes` on the stream's card.
+  Storage(Stream& stream, int64_t bytes)
+      : device_block_(std::make_unique<DeviceBlock>(stream, bytes)),
+        data_(static_cast<std::byte*>(device_block_->data())) {}
+
   /// Borrows `data` until it calls `release`.
   Storage(void* data, std::function<void()> release)
       : data_(static_cast<std::byte*>(data)), release_(std::move(release)) {}
@@ -36,11 +42,13 @@ class Storage {
   }
 
   std::byte* data() const { return data_; }
+  DeviceBlock& device_block() const { return *device_block_; }
 
  private:
   std::string* strings() const { return reinterpret_cast<std::string*>(data_); }
 
   Scratch<std::byte> owned_;
+  std::unique_ptr<DeviceBlock> device_block_;
   std::byte* data_;
   int64_t string_count_ = 0;
   std::function<void()> release_;

@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "core/slots/elementwise.h"
 #include "core/storage.h"
 #include "core/strides.h"
 
@@ -23,11 +22,6 @@ std::pair<uintptr_t, uintptr_t> address_range(const Tensor& tensor) {
   return {origin + lowest * element, origin + (highest + 1) * element};
 }
 
-LaunchContext on_device(LaunchContext context, Device device) {
-  context.device = device;
-  return context;
-}
-
 }  // namespace
 
 std::string to_string(const TensorSpec& spec) {
@@ -45,7 +39,15 @@ Tensor::Tensor(std::shared_ptr<Storage> storage, TensorSpec spec, Device device,
 
 Tensor Tensor::empty(DType dtype, const Shape& shape, Device device) {
   require_available(device);
-  return {std::make_shared<Storage>(dtype, element_count(shape)),
+  const int64_t count = element_count(shape);
+  if (device.is_cpu()) {
+    return {std::make_shared<Storage>(dtype, count), {dtype, shape}, device, Access::read_write};
+  }
+  if (dtype == DType::string) {
+    fail(ErrorCode::unsupported, "strings live on the CPU only, not on {}", device);
+  }
+  const int64_t bytes = checked_multiply(count, size_of(dtype));
+  return {std::make_shared<Storage>(stream_for(device), bytes),
           {dtype, shape},
           device,
           Access::read_write};
@@ -153,21 +155,6 @@ Tensor Tensor::reshape(const Shape& target, const LaunchContext& context) const 
 
 Tensor Tensor::contiguous(const LaunchContext& context) const {
   return contiguous_ ? *this : clone(context);
-}
-
-Tensor Tensor::clone(const LaunchContext& context) const {
-  Tensor copy = empty(dtype(), shape(), device_);
-  copy.copy_from(*this, context);
-  return copy;
-}
-
-void Tensor::copy_from(const Tensor& source, const LaunchContext& context) const {
-  source.require_dtype(dtype());
-  mutable_bytes();
-  if (is_same_view(source)) return;
-  Tensor values = overlaps(source) ? source.clone(context) : source;
-  if (values.shape() != shape()) values = values.broadcast_to(shape());
-  if (size_ > 0) helpers::copy(on_device(context, device_), values, *this);
 }
 
 bool Tensor::overlaps(const Tensor& other) const {

@@ -1,16 +1,24 @@
 find_package(GTest REQUIRED)
 
-# Links the layers themselves rather than libndops, so that tests reach internal headers too.
 get_property(layers GLOBAL PROPERTY NDOPS_LAYERS)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-add_executable(ndops_tests ${sources})
-ndops_export_folder(ndops_tests)
-target_link_libraries(ndops_tests PRIVATE ${layers} ndops_simd GTest::gmock GTest::gtest_main)
-# Tests are many and short: the compiler's time counts for more than theirs.
-target_compile_options(ndops_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cc configurations.cc)
+file(GLOB_RECURSE common CONFIGURE_DEPENDS *.cc)
+list(REMOVE_ITEM tests ${CMAKE_CURRENT_SOURCE_DIR}/op_table_test.cc)
+list(REMOVE_ITEM common ${tests})
 
-# The codec tests build their own files, and the command's tests run the real program.
-target_link_libraries(ndops_tests PRIVATE JPEG::JPEG ZLIB::ZLIB)
+# The op table, its tests and all supporting code, which tests_cuda/ links too.
+add_library(ndops_test_table OBJECT ${common})
+ndops_export_folder(ndops_test_table)
+# The codec tests build their own files.
+target_link_libraries(ndops_test_table PUBLIC ${layers} GTest::gmock JPEG::JPEG ZLIB::ZLIB)
+# Tests are many and short: the compiler's time counts for more than theirs.
+target_compile_options(ndops_test_table PUBLIC $<$<CONFIG:Release>:-O1>)
+
+# Links the layers themselves rather than libndops, so that tests reach internal headers too.
+add_executable(ndops_tests ${tests})
+target_link_libraries(ndops_tests PRIVATE ${layers} ndops_test_table ndops_simd GTest::gtest_main)
+
+# The command's tests run the real program.
 add_dependencies(ndops_tests ndops_cli)
 set_source_files_properties(cli/cli_test.cc PROPERTIES
   COMPILE_DEFINITIONS NDOPS_CLI_PATH="$<TARGET_FILE:ndops_cli>")

@@ -1,4 +1,4 @@
-// What must hold for every op, checked on its record in table/.
+// What must hold for every op, checked on its record in table/. tests_cuda/ runs it too.
 
 #include "tests_cpu/table/op_table.h"
 
@@ -23,14 +23,23 @@ std::vector<Tensor> transformed(std::vector<Tensor> inputs, const Change& change
   return inputs;
 }
 
+Tensor on_device(const Tensor& tensor) {
+  return tensor.to(tested_device());
+}
+
+bool device_holds(DType dtype) {
+  return dtype != DType::string || tested_device().is_cpu();
+}
+
 /// A tensor with a margin of known bytes on both sides.
 class Guarded {
  public:
   explicit Guarded(const TensorSpec& spec)
-      : room_(Tensor::empty(spec.dtype, {element_count(spec.shape) + 2 * kMargin})),
-        tensor_(room_.slice(0, kMargin, element_count(spec.shape)).reshape(spec.shape)) {
-    if (spec.dtype != DType::string) std::memset(room_.mutable_bytes(), 1, room_.size_in_bytes());
-    before_ = room_.clone();
+      : before_(Tensor::empty(spec.dtype, {element_count(spec.shape) + 2 * kMargin})) {
+    if (spec.dtype != DType::string)
+      std::memset(before_.mutable_bytes(), 1, before_.size_in_bytes());
+    room_ = on_device(before_.clone());
+    tensor_ = room_.slice(0, kMargin, element_count(spec.shape)).reshape(spec.shape);
   }
 
   const Tensor& tensor() const { return tensor_; }
@@ -44,24 +53,30 @@ class Guarded {
  private:
   static constexpr int64_t kMargin = 67;
 
+  Tensor before_;
   Tensor room_;
   Tensor tensor_;
-  Tensor before_;
 };
 
 class EveryOp : public testing::TestWithParam<std::string> {
  protected:
   const OpDef& op() const { return find_op(GetParam()); }
 
+  /// With the inputs on the tested device.
   void for_each_case(FunctionRef<void(const OpCase&)> check) const {
-    const int64_t live_before = memory_stats().live_bytes;
+    const int64_t live_before = memory_stats(tested_device()).live_bytes;
     int number = 0;
-    for (const OpCase& record : op_table().at(GetParam())()) {
+    int checked = 0;
+    for (OpCase& record : op_table().at(GetParam())()) {
       SCOPED_TRACE(fmt::format("case {}", number++));
+      const auto is_held = [](const Tensor& input) { return device_holds(input.dtype()); };
+      if (!std::ranges::all_of(record.inputs, is_held)) continue;
+      record.inputs = transformed(record.inputs, on_device);
       check(record);
+      ++checked;
     }
-    EXPECT_GT(number, 0);
-    EXPECT_EQ(memory_stats().live_bytes, live_before);
+    EXPECT_GT(checked, 0);
+    EXPECT_EQ(memory_stats(tested_device()).live_bytes, live_before);
   }
 
   static void expect_results(const std::vector<Tensor>& results, const OpCase& record) {
@@ -74,12 +89,15 @@ class EveryOp : public testing::TestWithParam<std::string> {
   /// The call may succeed or be refused as invalid, but must not fail in any other way.
   void expect_no_fault(const std::vector<Tensor>& inputs, const Attributes& attributes) const {
     try {
-      call(op(), inputs, attributes);
+      call(op(), inputs, attributes, launch);
     } catch (const Error& error) {
       EXPECT_EQ(error.code(), ErrorCode::invalid_argument) << error.what();
       EXPECT_TRUE(std::string_view(error.what()).starts_with(op().name)) << error.what();
     }
+    launch.synchronize();
   }
+
+  const LaunchContext launch{.device = tested_device()};
 };
 
 TEST(OpTable, HasARecordForEveryOp) {
@@ -88,6 +106,7 @@ TEST(OpTable, HasARecordForEveryOp) {
       EXPECT_TRUE(op_table().contains(op->name)) << op->name;
     }
   }
+  for (const auto& entry : op_table()) EXPECT_EQ(find_op(entry.first).name, entry.first);
   for (const std::string& fault : registration_faults()) {
     EXPECT_TRUE(fault.starts_with("test_")) << fault;
   }
@@ -119,7 +138,7 @@ TEST_P(EveryOp, GivesTheExpectedResultsAndLeavesItsInputs) {
 
 TEST_P(EveryOp, SharesMemoryOnlyWhereItSaysSo) {
   for_each_case([&](const OpCase& record) {
-    for (const Tensor& result : call(op(), record.inputs, record.attributes)) {
+    for (const Tensor& result : call(op(), record.inputs, record.attributes, launch)) {
       for (size_t i = 0; i < record.inputs.size(); ++i) {
         EXPECT_TRUE(port_at(op().inputs, i).viewed || !result.overlaps(record.inputs[i]));
       }
@@ -132,7 +151,7 @@ TEST_P(EveryOp, ReadsAndWritesViews) {
     const auto outputs = transformed(record.expected, [](const Tensor& expected) {
       return scrambled(Guarded(expected.spec()).tensor());
     });
-    call(op(), transformed(record.inputs, scrambled), record.attributes, {}, outputs);
+    call(op(), transformed(record.inputs, scrambled), record.attributes, launch, outputs);
     expect_results(outputs, record);
   });
 }
@@ -161,7 +180,7 @@ TEST_P(EveryOp, MayWriteOverAnInput) {
       }
       std::vector<Tensor> inputs = record.inputs;
       inputs[i] = inputs[i].clone();
-      call(op(), inputs, record.attributes, {}, {&inputs[i], 1});
+      call(op(), inputs, record.attributes, launch, {&inputs[i], 1});
       EXPECT_TRUE(matches(inputs[i], record.expected[0], record.tolerance)) << "input " << i;
     }
   });
@@ -172,7 +191,7 @@ TEST_P(EveryOp, GivesTheSameWhenPrepared) {
     std::vector<Tensor> constants = record.inputs;
     const Tensor first = std::exchange(constants[0], Tensor());
     const PreparedOp prepared(op(), constants, record.attributes);
-    for (int turn = 0; turn < 2; ++turn) expect_results(prepared({first}), record);
+    for (int turn = 0; turn < 2; ++turn) expect_results(prepared({first}, launch), record);
   });
 }
 
@@ -182,18 +201,20 @@ TEST_P(EveryOp, ServesTheDeclaredDtypesAndRefusesOthers) {
       if (!record.inputs[i].defined()) continue;
       const PortDef& port = port_at(op().inputs, i);
       for (const DType dtype : dtypes_in(kAllDTypes)) {
+        if (!device_holds(dtype)) continue;
         SCOPED_TRACE(fmt::format("{} as {}", port.name, dtype));
         std::vector<Tensor> inputs = record.inputs;
         for (size_t k = 0; k < inputs.size(); ++k) {
           const PortDef& other = port_at(op().inputs, k);
           if (inputs[k].defined() && (&other == &port || other.same_dtype_as == port.name)) {
-            inputs[k] = Random(1).tensor(dtype, inputs[k].shape(), 1, 1);
+            inputs[k] = on_device(Random(1).tensor(dtype, inputs[k].shape(), 1, 1));
           }
         }
         if (port.dtypes.contains(dtype)) {
           expect_no_fault(inputs, record.attributes);
         } else {
-          EXPECT_TRUE(refuses([&] { call(op(), inputs, record.attributes); }, to_string(dtype)));
+          EXPECT_TRUE(
+              refuses([&] { call(op(), inputs, record.attributes, launch); }, to_string(dtype)));
         }
       }
     }
@@ -214,7 +235,7 @@ TEST_P(EveryOp, SurvivesOtherShapes) {
         if (!shape.empty() && random.chance(0.1)) shape.erase(0);
         if (random.chance(0.1)) shape.push_back(1);
         if (random.chance(0.05)) shape = {};
-        return random.tensor(input.dtype(), shape, 0, 3);
+        return on_device(random.tensor(input.dtype(), shape, 0, 3));
       });
       expect_no_fault(inputs, record.attributes);
     }
@@ -223,7 +244,10 @@ TEST_P(EveryOp, SurvivesOtherShapes) {
 
 std::vector<std::string> names_of_ops() {
   std::vector<std::string> names;
-  for (const auto& entry : op_table()) names.push_back(entry.first);
+  for (const OpDef* op : all_ops()) {
+    const bool is_tested = tested_device().is_cpu() || op->runs_on(tested_device().type);
+    if (is_tested && op_table().contains(op->name)) names.push_back(op->name);
+  }
   return names;
 }
 

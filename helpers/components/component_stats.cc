@@ -25,7 +25,7 @@ int64_t highest_label(const LaunchContext& context, const Tensor& labels) {
                          all = {std::min(all.lowest, part.lowest),
                                 std::max(all.highest, part.highest)};
                        });
-  REQUIRE_TRUE(all.lowest >= 0, "labels must not be negative, got {}", all.lowest);
+  require_no_negative_label(all.lowest);
   return all.highest;
 }
 
@@ -47,9 +47,9 @@ class StatsWriter {
     }
     const int64_t image = region.first_row < height_ ? 0 : region.first_row / height_;
     const int64_t origin = image * height_;
-    REQUIRE_TRUE(region.last_row - origin < height_,
-                 "label {} occurs in images {} and {}; labels must continue across the batch",
-                 index + 1, image, region.last_row / height_);
+    if (region.last_row - origin >= height_) {
+      refuse_label_in_two_images(index + 1, image, region.last_row / height_);
+    }
     const auto area = static_cast<double>(region.area);
     write_place(
         index, {region.first_row - origin, region.left, region.last_row - origin, region.right},

@@ -96,9 +96,8 @@ void connected_components(const LaunchContext& context, const Tensor& given_imag
     }
   });
   const int64_t highest = merge_seams(strips, options.per_image, numberings);
+  require_labels_fit(highest, labels.dtype());
   dispatch<kIndices>(labels.dtype(), [&]<class Label>() {
-    REQUIRE_TRUE(highest <= std::numeric_limits<Label>::max(),
-                 "{} components do not fit {} labels; set dtype to int64", highest, labels.dtype());
     context.parallel_for(strip_count, grain, [&](int64_t begin, int64_t end) {
       paint_strips<Label>(std::span(strips).subspan(begin, end - begin),
                           std::span(numberings).subspan(begin, end - begin), labels);

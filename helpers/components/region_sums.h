@@ -4,11 +4,9 @@
 #include <cstdint>
 #include <limits>
 
-#include "ndops/tensor.h"
+#include "core/slots/components.h"
 
 namespace ndops::cpu {
-
-inline constexpr DTypeSet kLabelTypes = kIndices | DTypeSet{DType::uint8, DType::uint16};
 
 /// What is known of one label. The sums are exact, so they do not depend on how rows are shared
 /// among threads: a coordinate has 31 bits and an area may have 62.

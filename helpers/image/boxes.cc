@@ -35,11 +35,8 @@ struct Band {
 
   /// All of the box that lies within `thickness` of its edges.
   void outline(const PixelBox& box, int64_t thickness, P color) const {
-    const int64_t inset = thickness - 1;
-    fill({box.top, box.left, std::min(box.top + inset, box.bottom), box.right}, color);
-    fill({std::max(box.bottom - inset, box.top), box.left, box.bottom, box.right}, color);
-    fill({box.top, box.left, box.bottom, std::min(box.left + inset, box.right)}, color);
-    fill({box.top, std::max(box.right - inset, box.left), box.bottom, box.right}, color);
+#pragma GCC unroll 4
+    for (int side = 0; side < 4; ++side) fill(box.edge(side, thickness), color);
   }
 
  private:
@@ -108,10 +105,9 @@ void draw(const LaunchContext& context, const Tensor& images, const Tensor& boxe
 
 void draw_bounding_boxes(const LaunchContext& context, const Tensor& images, const Tensor& boxes,
                          const Tensor& colors, int64_t thickness, const Tensor& canvas) {
-  const Palette palette =
-      colors.size() == 0 ? Palette{} : Palette{colors.data<float>(), colors.dim(0), colors.dim(1)};
+  const Palette palette = Palette::of(colors);
   const int64_t channels = images.dim(3);
-  dispatch<DTypeSet{DType::uint8, DType::float16, DType::float32}>(images.dtype(), [&]<class T>() {
+  dispatch<kCanvasTypes>(images.dtype(), [&]<class T>() {
     const auto draw_pixels = channels == 1 ? draw<T, 1> : channels == 3 ? draw<T, 3> : draw<T, 4>;
     draw_pixels(context, images, boxes, palette, std::min(thickness, 2 * kFarOutside), canvas);
   });

@@ -20,7 +20,7 @@ HWY_FLATTEN void gray_pixels(const T* HWY_RESTRICT pixels, T* HWY_RESTRICT gray,
 
 void gray_range(const Tensor& images, const Tensor& gray, int64_t begin, int64_t end) {
   const int64_t channels = images.dim(-1);
-  dispatch<kFloats | DTypeSet{DType::uint8, DType::uint16}>(images.dtype(), [&]<class T>() {
+  dispatch<kColorTypes>(images.dtype(), [&]<class T>() {
     const auto convert = channels == 3 ? gray_pixels<T, 3> : gray_pixels<T, 4>;
     convert(images.data<T>() + begin * channels, gray.mutable_data<T>() + begin, end - begin);
   });

@@ -28,6 +28,10 @@ NDOPS_API Device parse_device(std::string_view text);
 
 /// Throws an Error that says why, unless ops can run on `device`.
 NDOPS_API void require_available(Device device);
+/// How many there are to use. Where that is 0, require_available() tells why.
+NDOPS_API int device_count(DeviceType type);
+/// What an available device is, in words, and any library that it lacks.
+NDOPS_API std::string describe(Device device);
 
 }  // namespace ndops
 

@@ -9,13 +9,23 @@
 
 namespace ndops {
 
+/// Marks a slot that the CUDA plug-in fills, so that its ops list that device on every machine,
+/// without loading the plug-in.
+struct InCudaPlugin {};
+
 /// What all helper slots share, whatever their signature.
 class NDOPS_API HelperSlotBase {
  public:
   constexpr explicit HelperSlotBase(std::string_view name) : name_(name) {}
+  constexpr HelperSlotBase(std::string_view name, InCudaPlugin /*mark*/)
+      : name_(name), in_cuda_plugin_(true) {}
 
   std::string_view name() const { return name_; }
   bool is_filled(DeviceType device) const { return entry(device).load() != nullptr; }
+  /// Whether it is filled, or will be once the device is in use.
+  bool serves(DeviceType device) const {
+    return is_filled(device) || (device == DeviceType::cuda && in_cuda_plugin_);
+  }
 
  protected:
   using ErasedFunction = void (*)();
@@ -37,6 +47,7 @@ class NDOPS_API HelperSlotBase {
   }
 
   std::string_view name_;
+  bool in_cuda_plugin_ = false;
   std::array<std::atomic<ErasedFunction>, kDeviceTypeCount> functions_{};
 };
 

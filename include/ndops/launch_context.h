@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "ndops/device.h"
 #include "ndops/function_ref.h"
@@ -9,11 +10,22 @@ namespace ndops {
 
 inline constexpr int kMaxThreads = 256;
 
+/// A queue of work on a card. Work on different streams may overlap, except that whatever shares a
+/// tensor runs in the order of the calls.
+class Stream;
+
+NDOPS_API std::shared_ptr<Stream> make_stream(Device device);
+
 /// Where and how widely a call runs. Every helper is handed one.
 struct NDOPS_API LaunchContext {
   Device device{};
   /// The most threads to use, the caller's included; 0 means default_thread_count().
   int threads = 0;
+  /// On `device`; null means the card's own, which all threads share.
+  std::shared_ptr<Stream> stream{};
+
+  /// Waits until the stream has done its work. Only timing needs it: reading a tensor waits too.
+  void synchronize() const;
 
   /// `threads`, resolved: from 1 to kMaxThreads.
   int thread_count() const;

@@ -83,7 +83,7 @@ struct NDOPS_API OpDef {
   std::shared_ptr<const Kernel> (*prepare)(PrepareContext&) = nullptr;
   void (*run)(OpContext&) = nullptr;
 
-  /// Whether all its helpers and parts have kernels for `device`.
+  /// Whether all its helpers and parts have kernels for `device`, be there one here or not.
   bool runs_on(DeviceType device) const;
 };
 

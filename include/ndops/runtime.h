@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "ndops/export.h"
+#include "ndops/device.h"
 
 namespace ndops {
 
@@ -17,7 +17,7 @@ NDOPS_API std::string_view simd_target();
 /// quota allow. Read once.
 NDOPS_API int default_thread_count();
 
-/// The host memory that ndops holds for tensors and scratch.
+/// The memory that ndops holds on one device for tensors and scratch.
 struct MemoryStats {
   int64_t live_bytes = 0;
   int64_t peak_bytes = 0;    ///< The highest that live_bytes has been.
@@ -25,13 +25,13 @@ struct MemoryStats {
   int64_t budget_bytes = 0;
 };
 
-NDOPS_API MemoryStats memory_stats();
+NDOPS_API MemoryStats memory_stats(Device device = {});
 
 /// An allocation that would take the live bytes past the budget throws instead. The budget starts
-/// as the cgroup's memory limit, or else the machine's memory.
-NDOPS_API void set_memory_budget(int64_t bytes);
+/// as the cgroup's memory limit, or else the machine's memory; on a card, as all of its memory.
+NDOPS_API void set_memory_budget(int64_t bytes, Device device = {});
 
 /// Returns the cached bytes to the system.
-NDOPS_API void trim_memory();
+NDOPS_API void trim_memory(Device device = {});
 
 }  // namespace ndops

@@ -103,7 +103,7 @@ class NDOPS_API Tensor {
   /// A copy of the elements in row-major order.
   template <class T>
   std::vector<T> to_vector() const {
-    const Tensor dense = contiguous();
+    const Tensor dense = to(Device{}).contiguous();
     const T* first = dense.data<T>();
     return std::vector<T>(first, first + size_);
   }
@@ -124,8 +124,10 @@ class NDOPS_API Tensor {
   Tensor contiguous(const LaunchContext& context = {}) const;
   /// A contiguous copy.
   Tensor clone(const LaunchContext& context = {}) const;
+  /// This tensor if it is on `device` or undefined, else a contiguous copy there.
+  Tensor to(Device device, const LaunchContext& context = {}) const;
   /// Overwrites the elements with those of `source`, which has this dtype, broadcasts to this
-  /// shape and may overlap this tensor.
+  /// shape, and may overlap this tensor or be on another device.
   void copy_from(const Tensor& source, const LaunchContext& context = {}) const;
 
   /// Whether the two may share an element: true whenever their address ranges intersect.
@@ -134,6 +136,8 @@ class NDOPS_API Tensor {
   bool is_same_view(const Tensor& other) const;
 
  private:
+  friend class DeviceBlock;
+
   Tensor(std::shared_ptr<Storage> storage, TensorSpec spec, Device device, Access access);
   /// The caller ensures that the view stays inside the storage.
   Tensor view(Shape shape, Strides strides, int64_t offset) const;

@@ -33,7 +33,7 @@ DECLARE_OP(draw_bounding_boxes)
     .helper(helpers::draw_bounding_boxes);
 
 DECLARE_TYPES(draw_bounding_boxes) {
-  types.allow("images", {DType::uint8, DType::float16, DType::float32}).same("canvas", "images");
+  types.allow("images", kCanvasTypes).same("canvas", "images");
   types.allow("boxes", {DType::float32}).allow("colors", {DType::float32});
 }
 

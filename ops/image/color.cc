@@ -17,7 +17,7 @@ DECLARE_OP(rgb_to_grayscale)
     .helper(helpers::copy);
 
 DECLARE_TYPES(rgb_to_grayscale) {
-  types.allow("images", kFloats | DTypeSet{DType::uint8, DType::uint16}).same("gray", "images");
+  types.allow("images", kColorTypes).same("gray", "images");
 }
 
 DECLARE_SHAPE_FN(rgb_to_grayscale) {

@@ -75,7 +75,7 @@ DECLARE_OP(component_stats)
     .helper(helpers::component_stats);
 
 DECLARE_TYPES(component_stats) {
-  types.allow("labels", kIndices | DTypeSet{DType::uint8, DType::uint16});
+  types.allow("labels", kLabelTypes);
   types.allow("boxes", {DType::int32}).allow("areas", {DType::int64});
   types.allow("centroids", {DType::float64}).allow("image_indices", {DType::int32});
 }

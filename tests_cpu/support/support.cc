@@ -1,17 +1,15 @@
 #include "tests_cpu/support/support.h"
 
-#include <hwy/targets.h>
-
 #include <cmath>
 
 #include "core/convert_element.h"
-#include "ndops/runtime.h"
 
 namespace ndops::test {
 namespace {
 
 template <class T>
-std::vector<T> elements_of(const Tensor& tensor) {
+std::vector<T> elements_of(const Tensor& anywhere) {
+  const Tensor tensor = anywhere.to(Device{});
   std::vector<T> elements;
   if (tensor.size() == 0) return elements;
   const T* data = tensor.data<T>();
@@ -162,19 +160,6 @@ testing::AssertionResult refuses(FunctionRef<void()> action, std::string_view ca
            << fmt::format("refused with code {}: {}", static_cast<int>(error.code()), error.what());
   }
   return testing::AssertionFailure() << "it was accepted";
-}
-
-void for_each_configuration(FunctionRef<void(const LaunchContext&)> body) {
-  struct RestoreTargets {
-    ~RestoreTargets() { hwy::SetSupportedTargetsForTest(0); }
-  } const restore;
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    for (const int threads : {1, 3}) {
-      SCOPED_TRACE(fmt::format("{} on {} threads", simd_target(), threads));
-      body({.threads = threads});
-    }
-  }
 }
 
 }  // namespace ndops::test

@@ -50,7 +50,7 @@ std::vector<DType> dtypes_in(DTypeSet dtypes);
 
 /// A contiguous tensor of the values, converted. A string is the number's text, and "" for 0.
 Tensor tensor_of(DType dtype, const Shape& shape, const std::vector<double>& values);
-/// The elements of a numeric or bool CPU tensor, in row-major order.
+/// The elements of a numeric or bool tensor, in row-major order.
 std::vector<double> values_of(const Tensor& tensor);
 
 /// Steps a row-major index; false once it has wrapped around to all zeros.
@@ -66,7 +66,12 @@ testing::AssertionResult matches(const Tensor& got, const Tensor& expected, doub
 testing::AssertionResult refuses(FunctionRef<void()> action, std::string_view cause,
                                  ErrorCode code = ErrorCode::invalid_argument);
 
-/// Runs `body` on every SIMD target that this machine has, with 1 and with several threads.
+// Each test program defines these two, in its configurations.cc.
+
+Device tested_device();
+
+/// Runs `body` in each way that the tested device can work. On the CPU that is every SIMD target
+/// that this machine has, with 1 and with several threads.
 void for_each_configuration(FunctionRef<void(const LaunchContext&)> body);
 
 }  // namespace ndops::test

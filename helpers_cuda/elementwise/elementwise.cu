@@ -1,0 +1,149 @@
+// A kernel for each functor and dtype. Inputs of other dtypes are converted first.
+
+#include "core/slots/elementwise.h"
+
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "core/convert_element.h"
+#include "core/functors.h"
+#include "helpers_cuda/elementwise/operand.cuh"
+
+namespace ndops::cuda {
+namespace {
+
+/// Half floats are common on a card, so their kernels widen and narrow them in registers.
+constexpr DTypeSet kKernelTypes = functors::kComputeTypes | kFloats;
+
+template <class T>
+using Compute = std::conditional_t<HalfFloat<T>, float, T>;
+
+/// The type in which input K lies: select's condition stays a byte an element.
+template <class F, class T, size_t K>
+using Input = std::conditional_t<std::is_same_v<F, functors::Select> && K == 0, bool, T>;
+
+template <class F, class T>
+using Output = std::conditional_t<std::is_same_v<functors::Result<F, Compute<T>>, bool>, bool, T>;
+
+struct Arguments {
+  Operand inputs[functors::kMaxArity];
+  void* output;
+  int64_t size;
+  /// Set when a partial functor refuses an element.
+  int* refused;
+};
+
+template <class F, class T, class... Values>
+__device__ Output<F, T> apply(int* refused, Values... values) {
+  if constexpr (functors::Partial<F>) {
+    if (F::refuses(convert_element<Compute<T>>(values)...)) atomicOr(refused, 1);
+  }
+  return convert_element<Output<F, T>>(F{}(convert_element<Compute<T>>(values)...));
+}
+
+template <class F, class T, size_t... Ks, class... Packs>
+__device__ auto apply_to_packs(int* refused, std::index_sequence<Ks...> /*inputs*/,
+                               Packs... packs) {
+  Pack<Stored<Output<F, T>>, kPackBytes / sizeof(T)> results;
+#pragma unroll
+  for (int i = 0; i < results.kSize; ++i) {
+    results[i] = apply<F, T>(refused, static_cast<Input<F, T, Ks>>(packs[i])...);
+  }
+  return results;
+}
+
+template <class F, class T, size_t... Ks>
+__global__ void map_packs(Arguments arguments) {
+  constexpr int kSize = kPackBytes / sizeof(T);
+  for (const int64_t pack : thread_items(ceil_divide(arguments.size, kSize))) {
+    const int64_t first = pack * kSize;
+    const int64_t count = arguments.size - first;
+    apply_to_packs<F, T>(
+        arguments.refused, std::index_sequence<Ks...>(),
+        arguments.inputs[Ks].template load<Stored<Input<F, T, Ks>>, kSize>(first, count)...)
+        .store_some(static_cast<Stored<Output<F, T>>*>(arguments.output) + first, count);
+  }
+}
+
+struct FunctorKernel {
+  void (*run)(Arguments) = nullptr;
+  std::array<DType, functors::kMaxArity> inputs{};
+  DType output{};
+  /// Empty unless the functor may refuse.
+  std::string_view refusal{};
+};
+
+template <class F, size_t... Ks>
+FunctorKernel kernel_of(DType dtype, std::index_sequence<Ks...> /*inputs*/) {
+  FunctorKernel kernel;
+  dispatch<kKernelTypes>(dtype, [&]<class T>() {
+    if constexpr (F::kTypes.contains(kDTypeOf<T>)) {
+      kernel = {map_packs<F, T, Ks...>, {kDTypeOf<Input<F, T, Ks>>...}, kDTypeOf<Output<F, T>>};
+      if constexpr (functors::Partial<F>) {
+        if (F::template kMayRefuse<Compute<T>>) kernel.refusal = F::kRefusal;
+      }
+    }
+  });
+  if (kernel.run == nullptr) fail(ErrorCode::unsupported, "there is no kernel for {}", dtype);
+  return kernel;
+}
+
+template <class F>
+FunctorKernel kernel_of(DType dtype) {
+  return kernel_of<F>(dtype, std::make_index_sequence<F::kArity>());
+}
+
+template <class... Fs>
+FunctorKernel find_kernel(int functor, DType dtype, std::tuple<Fs...>* /*all*/) {
+  static constexpr std::array<FunctorKernel (*)(DType), sizeof...(Fs)> kFinders{kernel_of<Fs>...};
+  return kFinders[functor](dtype);
+}
+
+/// As on the CPU, an input goes straight to the compute type: rounding it to a half float on the
+/// way would change the result.
+DType kernel_dtype(DType common, std::span<const Tensor* const> inputs) {
+  const bool all_exact = std::all_of(inputs.begin(), inputs.end(), [&](const Tensor* input) {
+    return input->dtype() == common || input->dtype() == DType::boolean;
+  });
+  return all_exact && kKernelTypes.contains(common) ? common : functors::compute_dtype(common);
+}
+
+Tensor converted(const LaunchContext& context, const Tensor& input, DType dtype) {
+  if (input.dtype() == dtype) return input;
+  Tensor result = Tensor::empty(dtype, input.shape(), context.device);
+  helpers::convert(context, input, result);
+  return result;
+}
+
+void elementwise(const LaunchContext& context, int functor, DType common,
+                 std::span<const Tensor* const> inputs, const Tensor& output) {
+  if (output.size() == 0) return;
+  const DType dtype = kernel_dtype(common, inputs);
+  const FunctorKernel kernel = find_kernel(functor, dtype, static_cast<functors::All*>(nullptr));
+  const auto pack_size = static_cast<int>(kPackBytes / size_of(dtype));
+  const bool narrows = kernel.output != output.dtype();
+  const Tensor results =
+      narrows ? Tensor::empty(kernel.output, output.shape(), context.device) : output;
+
+  Arguments arguments{{}, results.mutable_bytes(), results.size(), nullptr};
+  std::array<Tensor, functors::kMaxArity> operands;
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    operands[k] = converted(context, *inputs[k], kernel.inputs[k]);
+    arguments.inputs[k] = Operand(context, operands[k], results, pack_size);
+  }
+  std::optional<DeviceScratch<int>> refused;
+  if (!kernel.refusal.empty()) {
+    refused.emplace(context, 1).fill_bytes(context, 0);
+    arguments.refused = refused->data();
+  }
+  launch(context, thread_for_each(ceil_divide(results.size(), pack_size)), kernel.run, arguments);
+  if (narrows) helpers::convert(context, results, output);
+  REQUIRE_TRUE(!refused || refused->read(context) == 0, "{}", kernel.refusal);
+}
+
+}  // namespace
+
+REGISTER_CUDA_HELPER(helpers::elementwise, elementwise);
+
+}  // namespace ndops::cuda
