@@ -72,7 +72,8 @@ class MaximumSearch {
                            int64_t output, int64_t input) {
       // If a window holds a NaN, that is its maximum and nothing else compares.
       const auto value = static_cast<Number>(x[input]);
-      const int64_t found = (value >= static_cast<Number>(maxima[output])) | std::isnan(value);
+      const int64_t found =
+          int64_t{value >= static_cast<Number>(maxima[output])} | int64_t{std::isnan(value)};
       indices[output] ^= -found & (indices[output] ^ (input - origin));
     };
     const int64_t cell = cell_;

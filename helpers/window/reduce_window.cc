@@ -53,8 +53,9 @@ std::vector<PassAxes> plan_passes(const Axes& axes, const Shape& shape, int64_t 
     return growth_along(pass.rows) * growth_along(pass.columns);
   };
   // Among equals, outer axes go first: their rows are longer.
-  std::reverse(passes.begin(), passes.end());
-  std::ranges::stable_sort(passes, {}, growth);
+  std::ranges::sort(passes, {}, [&](const PassAxes& pass) {
+    return std::pair(growth(pass), std::max(pass.rows, pass.columns));
+  });
   return passes;
 }
 

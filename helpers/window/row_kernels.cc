@@ -35,6 +35,10 @@ HWY_INLINE V reduce(V a, V b) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
     // These instructions return their second operand when either is NaN.
     const V chosen = R == Reducer::max ? hn::Max(a, b) : hn::Min(a, b);
+    if constexpr (HWY_TARGET == HWY_AVX2) {
+      // All bits set is a NaN too, and a blend costs twice as much here.
+      return hn::Or(chosen, hn::VecFromMask(hn::DFromV<V>(), hn::IsNaN(a)));
+    }
 #else
     const V chosen = hn::IfThenElse(R == Reducer::max ? hn::Gt(a, b) : hn::Lt(a, b), a, b);
 #endif

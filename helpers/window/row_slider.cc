@@ -81,10 +81,9 @@ void RowSlider::run(const std::byte* rows, IndexRange outputs, RowSink sink) {
 
 void RowSlider::run_directly(const std::byte* rows, IndexRange outputs, RowSink sink) {
   for (int64_t output = outputs.begin; output < outputs.end;) {
-    const auto [first, count] = window_.taps(output);
-    const auto tap = [&, first = first](int64_t i) {
-      return rows + (first + i * window_.step()) * pitch_;
-    };
+    const Taps taps = window_.taps(output);
+    const int64_t count = taps.count;
+    const auto tap = [&](int64_t i) { return rows + (taps.first + i * window_.step()) * pitch_; };
     if (count >= kMaxSources) {
       Accumulator all(*this);
       for (int64_t i = 0; i < count; ++i) all.add(tap(i));
