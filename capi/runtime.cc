@@ -9,6 +9,10 @@ ndops_status ndops_context_check(const ndops_context* context, ndops_error** err
   return guarded(error, [&] { require_available(to_launch_context(context).device); });
 }
 
+ndops_status ndops_context_synchronize(const ndops_context* context, ndops_error** error) {
+  return guarded(error, [&] { to_launch_context(context).synchronize(); });
+}
+
 const char* ndops_version() {
   static const std::string text(version());
   return text.c_str();

@@ -75,6 +75,15 @@ ndops_status ndops_tensor_wrap(void* data, size_t size, int32_t dtype, const int
   });
 }
 
+ndops_status ndops_tensor_transfer(const ndops_tensor* tensor, const ndops_context* context,
+                                   ndops_tensor** transferred, ndops_error** error) {
+  return guarded(error, [&] {
+    ndops_tensor*& result = non_null(transferred, "transferred");
+    const LaunchContext launch = to_launch_context(context);
+    result = new ndops_tensor{non_null(tensor, "tensor").tensor.to(launch.device, launch)};
+  });
+}
+
 void ndops_tensor_retain(ndops_tensor* tensor) {
   if (tensor != nullptr) tensor->references.fetch_add(1, std::memory_order_relaxed);
 }

@@ -80,7 +80,11 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>-Xcheck:jni</argLine>
+            <!-- The emulated card catches its kernels' faults, and passes other signals on. -->
+            <argLine>-Xcheck:jni -XX:+AllowUserSignalHandlers</argLine>
+            <environmentVariables>
+              <NDOPS_CUDA_LIBRARY>${ndops.root}/build/lib/libndops_cuda_emulated.so</NDOPS_CUDA_LIBRARY>
+            </environmentVariables>
             <systemPropertyVariables>
               <ndops.root>${ndops.root}</ndops.root>
               <ndops.version>${project.version}</ndops.version>

@@ -60,6 +60,8 @@ typedef struct ndops_context {
 
 /* Fails with the reason, unless ops can run in `context`. */
 NDOPS_API ndops_status ndops_context_check(const ndops_context* context, ndops_error** error);
+/* Waits for the work queued on a card. Only timing needs it: reading a tensor waits too. */
+NDOPS_API ndops_status ndops_context_synchronize(const ndops_context* context, ndops_error** error);
 
 /* Tensors */
 
@@ -114,6 +116,11 @@ NDOPS_API ndops_status ndops_tensor_wrap(void* data, size_t size, int32_t dtype,
                                          const int64_t* shape, size_t rank, uint32_t flags,
                                          void (*release)(void* owner), void* owner,
                                          ndops_tensor** tensor, ndops_error** error);
+
+/* A new reference to the elements on the context's device: a copy, unless they are there. */
+NDOPS_API ndops_status ndops_tensor_transfer(const ndops_tensor* tensor,
+                                             const ndops_context* context,
+                                             ndops_tensor** transferred, ndops_error** error);
 
 NDOPS_API void ndops_tensor_retain(ndops_tensor* tensor);
 NDOPS_API void ndops_tensor_release(ndops_tensor* tensor);

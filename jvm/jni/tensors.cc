@@ -111,6 +111,25 @@ JNIEXPORT jlong JNICALL Java_org_ndops_Native_wrap(JNIEnv* env, jclass self, job
   });
 }
 
+JNIEXPORT jlong JNICALL Java_org_ndops_Native_transfer(JNIEnv* env, jclass self, jlong tensor,
+                                                       jint device_type, jint device_index,
+                                                       jint threads) {
+  return guarded(env, self, [&] {
+    const ndops_context context = make_context(device_type, device_index, threads);
+    ndops_tensor* transferred = nullptr;
+    checked(ndops_tensor_transfer, from_handle<ndops_tensor>(tensor), &context, &transferred);
+    return to_handle(transferred);
+  });
+}
+
+JNIEXPORT void JNICALL Java_org_ndops_Native_synchronize(JNIEnv* env, jclass self, jint device_type,
+                                                         jint device_index) {
+  guarded(env, self, [&] {
+    const ndops_context context = make_context(device_type, device_index, 0);
+    checked(ndops_context_synchronize, &context);
+  });
+}
+
 JNIEXPORT void JNICALL Java_org_ndops_Native_release(JNIEnv* /*env*/, jclass /*self*/,
                                                      jlong tensor) {
   ndops_tensor_release(from_handle<ndops_tensor>(tensor));
@@ -133,6 +152,8 @@ JNIEXPORT void JNICALL Java_org_ndops_Native_read(JNIEnv* env, jclass self, jlon
                                                   jint device_index, jint threads) {
   guarded(env, self, [&] {
     const ndops_context context = make_context(device_type, device_index, threads);
+    // Holding the array holds up the garbage collector, so a card finishes its work first.
+    checked(ndops_context_synchronize, &context);
     const ArrayMemory memory(env, values);
     checked(ndops_tensor_read, from_handle<ndops_tensor>(tensor), memory.data(), bytes, &context);
   });

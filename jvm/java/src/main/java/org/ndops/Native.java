@@ -60,6 +60,10 @@ final class Native {
   /** Wraps the buffer's whole capacity. */
   static native long wrap(ByteBuffer buffer, boolean readOnly, int dtype, long[] shape);
 
+  static native long transfer(long tensor, int deviceType, int deviceIndex, int threads);
+
+  static native void synchronize(int deviceType, int deviceIndex);
+
   static native void release(long tensor);
 
   /** Returns the dtype, device type and index, writability and size, and then the shape. */

@@ -257,6 +257,27 @@ public final class Scope extends Ops<Tensor> implements AutoCloseable {
     return own(() -> Native.wrap(remaining, buffer.isReadOnly(), dtype.ordinal(), shape), shape);
   }
 
+  /**
+   * Returns a tensor of this scope with the elements of {@code tensor} on this scope's device: a
+   * copy, or a view if they are there already. Ops never move their inputs by themselves.
+   */
+  public Tensor transfer(Tensor tensor) {
+    guard.pin();
+    try (Pins pins = new Pins(new Object[] {Objects.requireNonNull(tensor)}, Arguments.NONE)) {
+      return new Tensor(this, Native.transfer(pins.handles[0], device.type, device.index, threads));
+    } finally {
+      guard.unpin();
+    }
+  }
+
+  /**
+   * Waits until a card has done the work that ops have queued on it. Only timing needs this, as
+   * reading a tensor waits too.
+   */
+  public void synchronize() {
+    Native.synchronize(device.type, device.index);
+  }
+
   @Override
   List<Tensor> apply(OpHandle op, Arguments<Tensor> arguments) {
     return run(op.handle(), false, arguments.inputs(), AttributeEncoder.encode(arguments),

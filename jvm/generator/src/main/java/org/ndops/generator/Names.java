@@ -15,7 +15,7 @@ final class Names {
   /** What a Scope has beside its ops. */
   private static final Set<String> SCOPE_MEMBERS = Set.of(
       "allocate", "apply", "call", "close", "device", "isClosed", "open", "run", "scalar", "scope",
-      "tensor", "threads", "use", "wrap");
+      "synchronize", "tensor", "threads", "transfer", "use", "wrap");
 
   /** The parameters and variables of the generated code itself. */
   private static final Set<String> GENERATED =

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Assertions.assertSame
 import org.junit.jupiter.api.Assertions.assertTrue
 import org.junit.jupiter.api.Test
 import org.ndops.DType
+import org.ndops.Device
 import org.ndops.Ndops
 import org.ndops.Scope
 import org.ndops.Tensor
@@ -94,6 +95,15 @@ class KotlinApiTest {
         }
         assertTrue(doubled.isClosed)
         assertFalse(weights.isClosed)
+    }
+
+    @Test
+    fun `tensors go to the emulated card and back`() = scope {
+        val host = this
+        val x = ints(1, 2)
+        val doubled = scope(Device.cuda(0)) { host.transfer(transfer(x) * 2) }
+        assertEquals(Device.CPU, doubled.device())
+        assertEquals(listOf(2, 4), doubled.toIntArray().toList())
     }
 
     @Test
