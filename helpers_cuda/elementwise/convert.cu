@@ -1,6 +1,6 @@
-#include "core/convert_element.h"
 #include "core/slots/elementwise.h"
 #include "helpers_cuda/elementwise/operand.cuh"
+#include "helpers_cuda/kernels/convert.cuh"
 
 namespace ndops::cuda {
 namespace {
@@ -16,7 +16,7 @@ __global__ void convert_packs(Operand source, void* target, int64_t size) {
     const auto values = source.load<Stored<From>, kSize>(first, size - first);
     Pack<Stored<To>, kSize> results;
 #pragma unroll
-    for (int i = 0; i < kSize; ++i) results[i] = convert_element<To>(static_cast<From>(values[i]));
+    for (int i = 0; i < kSize; ++i) results[i] = convert_on_card<To>(static_cast<From>(values[i]));
     results.store_some(static_cast<Stored<To>*>(target) + first, size - first);
   }
 }

@@ -6,9 +6,9 @@
 #include <optional>
 #include <utility>
 
-#include "core/convert_element.h"
 #include "core/functors.h"
 #include "helpers_cuda/elementwise/operand.cuh"
+#include "helpers_cuda/kernels/convert.cuh"
 
 namespace ndops::cuda {
 namespace {
@@ -37,9 +37,9 @@ struct Arguments {
 template <class F, class T, class... Values>
 __device__ Output<F, T> apply(int* refused, Values... values) {
   if constexpr (functors::Partial<F>) {
-    if (F::refuses(convert_element<Compute<T>>(values)...)) atomicOr(refused, 1);
+    if (F::refuses(convert_on_card<Compute<T>>(values)...)) atomicOr(refused, 1);
   }
-  return convert_element<Output<F, T>>(F{}(convert_element<Compute<T>>(values)...));
+  return convert_on_card<Output<F, T>>(F{}(convert_on_card<Compute<T>>(values)...));
 }
 
 template <class F, class T, size_t... Ks, class... Packs>
