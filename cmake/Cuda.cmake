@@ -4,6 +4,7 @@
 set(NDOPS_NVCC "" CACHE FILEPATH "The nvcc that builds libndops_cuda.so; empty leaves it out")
 set(NDOPS_CUDA_ARCHITECTURES "75;80;86;89;90" CACHE STRING
   "Compute capabilities to compile for. The last is also kept as PTX, for newer cards")
+option(NDOPS_CUDA_REFUSE_SPILLS "Fail if a kernel spills registers" OFF)
 
 # ndops_add_cuda_plugin(<target> <sources or objects>...)
 #
@@ -30,11 +31,13 @@ function(ndops_compile_with_nvcc result settings)
     -DFMT_USE_CONSTEXPR=1  # fmt 9 turns it off for nvcc, and then does not compile as C++20.
     -ccbin ${CMAKE_CXX_COMPILER}
     -Xcompiler=-fPIC,-fvisibility=hidden,-fvisibility-inlines-hidden,-ffp-contract=off,-Wall,-Wextra
-    -Xptxas=--warn-on-spills
     "-I$<JOIN:$<TARGET_PROPERTY:${settings},INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
     "-D$<JOIN:$<TARGET_PROPERTY:${settings},INTERFACE_COMPILE_DEFINITIONS>,$<SEMICOLON>-D>")
   if(NDOPS_WARNINGS_AS_ERRORS)
-    list(APPEND flags --Werror=all-warnings -Xcompiler=-Werror -Xptxas=--warning-as-error)
+    list(APPEND flags --Werror=all-warnings -Xcompiler=-Werror)
+  endif()
+  if(NDOPS_CUDA_REFUSE_SPILLS)
+    list(APPEND flags -Xptxas=--warn-on-spills,--warning-as-error)
   endif()
   foreach(architecture IN LISTS NDOPS_CUDA_ARCHITECTURES)
     list(APPEND flags -gencode=arch=compute_${architecture},code=sm_${architecture})

@@ -19,4 +19,7 @@ if(NDOPS_NVCC)
   ndops_compile_with_nvcc(objects ndops_cuda_settings ${sources})
   ndops_add_cuda_plugin(ndops_cuda ${objects})
   target_link_libraries(ndops_cuda PRIVATE ${cudart} rt)
+else()
+  # One that is no longer rebuilt would fall out of step with the library.
+  file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libndops_cuda.so)
 endif()
