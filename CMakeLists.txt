@@ -37,3 +37,7 @@ if(NDOPS_BUILD_TESTS)
   add_subdirectory(tests_cpu/capi)
   add_subdirectory(tests_cuda)
 endif()
+
+if(NDOPS_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

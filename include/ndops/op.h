@@ -101,6 +101,7 @@ class NDOPS_API OpBuilder {
 class NDOPS_API OpRegistration {
  public:
   OpRegistration(OpBuilder& builder);
+  OpRegistration(OpBuilder&& builder) : OpRegistration(builder) {}
 };
 
 }  // namespace ndops

@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(ndops_bench ${sources})
+ndops_export_folder(ndops_bench)
+target_link_libraries(ndops_bench PRIVATE ndops ndops_simd benchmark::benchmark_main)
+target_compile_options(ndops_bench PRIVATE $<$<CONFIG:Release>:-O2>)

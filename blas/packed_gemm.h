@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <limits>
+
+#include "core/integer_math.h"
+
+// C = A * B for float and double, where B, the weights, is packed once.
+//
+// A is never packed or copied. Its rows are reached through pointers, a stretch (a "tap") at a
+// time, so one kernel serves a plain matrix, with one tap a row, and a convolution, with a tap for
+// each input pixel under the window.
+
+namespace ndops::blas {
+
+/// The rows that the micro-kernel keeps in registers. Six pointers leave enough general registers,
+/// and six rows of 4 vectors (or 2, with 16 registers) leave room for the operands.
+inline constexpr int kTileRows = 6;
+
+/// One stretch of each of a tile's rows. A null first pointer means that all of them are zeros.
+template <class T>
+using Tap = std::array<const T*, kTileRows>;
+
+/// Up to kTileRows rows of A, and where their results go.
+template <class T>
+struct RowTile {
+  const Tap<T>* taps;
+  int rows;
+  /// Of each row from the start of the output and of the residual, in elements.
+  std::array<int64_t, kTileRows> offsets;
+};
+
+/// Where results go, and what is applied to them while they are still in registers. Each pointer
+/// is to the first column.
+template <class T>
+struct Output {
+  T* values = nullptr;
+  const T* bias = nullptr;
+  const T* residual = nullptr;
+  T lowest = -std::numeric_limits<T>::infinity();
+  T highest = std::numeric_limits<T>::infinity();
+
+  bool clamps() const {
+    return lowest > std::numeric_limits<T>::lowest() || highest < std::numeric_limits<T>::max();
+  }
+  Output from_column(int64_t column) const {
+    return {values + column, bias == nullptr ? nullptr : bias + column,
+            residual == nullptr ? nullptr : residual + column, lowest, highest};
+  }
+};
+
+/// Memory that will be read next. The kernels fetch it bit by bit while they compute.
+struct Upcoming {
+  const void* start = nullptr;
+  int64_t bytes = 0;
+};
+
+/// The product of some row tiles and one panel of B.
+template <class T>
+struct PanelProduct {
+  const RowTile<T>* tiles;
+  int64_t tile_count;
+  int64_t tap_count;
+  /// The stretch that counts starts this far past each tap's pointer, and is `depth` long.
+  int64_t tap_offset;
+  int64_t depth;
+  /// [tap_count * depth][PanelLayout::padded(columns)], aligned to a vector.
+  const T* panel;
+  int64_t columns;
+  Output<T> output;
+  Upcoming upcoming;
+};
+
+/// How packed B is cut into panels of columns. Each is stored row by row, and the last is padded
+/// with zeros to whole vectors.
+struct PanelLayout {
+  int64_t lanes;
+  int64_t width;
+
+  int64_t padded(int64_t columns) const { return round_up(columns, lanes); }
+  int64_t count(int64_t columns) const { return ceil_divide(columns, width); }
+  int64_t columns_in(int64_t panel, int64_t columns) const {
+    return std::min(width, columns - panel * width);
+  }
+
+  /// Packs the `columns` that start at `source`, in rows that lie `stride` apart, as one panel.
+  template <class T>
+  void pack(const T* source, int64_t stride, int64_t rows, int64_t columns, T* panel) const {
+    const int64_t room = padded(columns);
+    for (int64_t row = 0; row < rows; ++row, source += stride, panel += room) {
+      std::fill(std::copy_n(source, columns, panel), panel + room, T{0});
+    }
+  }
+};
+
+/// The GEMM of one instruction set. Weights that are packed in its layout serve only it.
+template <class T>
+struct PackedGemm {
+  PanelLayout layout;
+  void (*multiply)(const PanelProduct<T>& product);
+
+  static PackedGemm best();
+};
+
+/// The size of a core's own cache, which holds a block of A and a panel while they are multiplied.
+int64_t l2_cache_bytes();
+
+}  // namespace ndops::blas

@@ -1,0 +1,129 @@
+// What kernels that accumulate a tile in registers share. Included once a SIMD target.
+
+#if defined(NDOPS_TILE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef NDOPS_TILE_INL_H
+#undef NDOPS_TILE_INL_H
+#else
+#define NDOPS_TILE_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "blas/packed_gemm.h"
+
+#ifndef NDOPS_UNROLL
+/// Arrays of vectors stay in registers only if every loop over them is unrolled.
+#define NDOPS_UNROLL _Pragma("GCC unroll 36")
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace ndops::blas::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Vector = hn::Vec<hn::ScalableTag<T>>;
+
+template <class T>
+inline constexpr int64_t kLanes = hn::MaxLanes(hn::ScalableTag<T>());
+
+/// The vectors across a tile: AVX-512 and NEON have 32 registers, and the others 16.
+inline constexpr int kTileVectors = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 4 : 2;
+
+/// Stands in for the count of a load or store that is known to be a whole vector.
+struct Whole {};
+
+template <class T>
+HWY_INLINE Vector<T> load(const T* from, Whole /*count*/ = {}) {
+  return hn::LoadU(hn::ScalableTag<T>(), from);
+}
+
+template <class T>
+HWY_INLINE void store(Vector<T> value, T* to, Whole /*count*/ = {}) {
+  hn::StoreU(value, hn::ScalableTag<T>(), to);
+}
+
+/// Reads only `count` elements, at most a vector; the other lanes are zero.
+template <class T>
+HWY_INLINE Vector<T> load(const T* from, int64_t count) {
+  const hn::ScalableTag<T> d;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  return hn::MaskedLoad(hn::FirstN(d, count), d, from);
+#else
+  HWY_ALIGN T lanes[kLanes<T>]{};
+  std::copy_n(from, std::min(count, kLanes<T>), lanes);
+  return hn::Load(d, lanes);
+#endif
+}
+
+template <class T>
+HWY_INLINE void store(Vector<T> value, T* to, int64_t count) {
+  const hn::ScalableTag<T> d;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  hn::BlendedStore(value, hn::FirstN(d, count), d, to);
+#else
+  HWY_ALIGN T lanes[kLanes<T>];
+  hn::Store(value, d, lanes);
+  std::copy_n(lanes, std::min(count, kLanes<T>), to);
+#endif
+}
+
+/// Calls visit(start, count) for each vector of `size` elements; `count` is Whole but for the last.
+template <class T, class Visit>
+HWY_INLINE void for_each_vector(int64_t size, const Visit& visit) {
+  int64_t start = 0;
+  for (; start + kLanes<T> <= size; start += kLanes<T>) visit(start, Whole{});
+  if (start < size) visit(start, size - start);
+}
+
+/// The last steps of a result: the residual and the activation. A copy of the output's fields,
+/// which the compiler would otherwise read again after every store.
+template <class T>
+class Finisher {
+ public:
+  explicit Finisher(const Output<T>& output)
+      : lowest_(hn::Set(hn::ScalableTag<T>(), output.lowest)),
+        highest_(hn::Set(hn::ScalableTag<T>(), output.highest)),
+        values_(output.values),
+        residual_(output.residual),
+        clamps_(output.clamps()) {}
+
+  bool only_stores() const { return residual_ == nullptr && !clamps_; }
+
+  template <class Count = Whole>
+  HWY_INLINE void operator()(Vector<T> sum, int64_t offset, Count count = {}) const {
+    if (residual_ != nullptr) sum = hn::Add(sum, load(residual_ + offset, count));
+    if (clamps_) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+      // These instructions return their second operand if either is NaN.
+      sum = hn::Min(highest_, hn::Max(lowest_, sum));
+#else
+      sum = hn::IfThenElse(hn::Lt(sum, lowest_), lowest_, sum);
+      sum = hn::IfThenElse(hn::Gt(sum, highest_), highest_, sum);
+#endif
+    }
+    store(sum, values_ + offset, count);
+  }
+
+ private:
+  Vector<T> lowest_;
+  Vector<T> highest_;
+  T* values_;
+  const T* residual_;
+  bool clamps_;
+};
+
+/// The bias of some columns, or zeros.
+template <class T, class Count = Whole>
+HWY_INLINE Vector<T> load_bias(const Output<T>& output, int64_t column, Count count = {}) {
+  return output.bias == nullptr ? hn::Zero(hn::ScalableTag<T>())
+                                : load(output.bias + column, count);
+}
+
+}  // namespace ndops::blas::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

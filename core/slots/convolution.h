@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <limits>
+#include <memory>
+#include <string_view>
+
+#include "ndops/helper_slot.h"
+#include "ndops/op_context.h"
+
+namespace ndops {
+
+enum class ConvolutionAlgorithm : uint8_t { automatic, direct, gemm, winograd_2x2, winograd_4x4 };
+
+template <>
+struct Choices<ConvolutionAlgorithm> {
+  static constexpr std::string_view kName = "ConvolutionAlgorithm";
+  static constexpr std::array kValues{"auto", "direct", "gemm", "winograd_2x2", "winograd_4x4"};
+};
+
+enum class Activation : uint8_t { none, relu, relu6 };
+
+template <>
+struct Choices<Activation> {
+  static constexpr std::string_view kName = "Activation";
+  static constexpr std::array kValues{"none", "relu", "relu6"};
+};
+
+/// The range to which an activation clamps. NaN passes through.
+struct Bounds {
+  double lowest = -std::numeric_limits<double>::infinity();
+  double highest = std::numeric_limits<double>::infinity();
+};
+
+constexpr Bounds bounds_of(Activation activation) {
+  if (activation == Activation::none) return {};
+  return activation == Activation::relu ? Bounds{.lowest = 0} : Bounds{0, 6};
+}
+
+/// A validated convolution, channels last. No field of its window is beyond 2^31 either way, the
+/// output is not empty, and a Winograd algorithm is named only where winograd_serves() it.
+struct ConvolutionSpec {
+  DType dtype;
+  Shape input;   ///< [batch, spatial..., channels], with 1 to 3 spatial axes.
+  Shape output;  ///< Likewise.
+  Window window;
+  int64_t groups;
+  ConvolutionAlgorithm algorithm;
+  Activation activation;
+};
+
+/// Whether the window is 3x3 without stride or dilation. Any padding and reversal will do.
+inline bool winograd_serves(const Window& window) {
+  return window.rank() == 2 && window[0].size == 3 && window[1].size == 3 && !window.has_stride() &&
+         !window.has_dilation();
+}
+
+class NDOPS_API ConvolutionKernel : public Kernel {
+ public:
+  /// y = activation(convolution(x) + bias + residual). All have the spec's dtype and shapes and any
+  /// strides; `residual` may be undefined, and `y` overlaps neither of the others.
+  virtual void run(const LaunchContext& context, const Tensor& x, const Tensor& residual,
+                   const Tensor& y) const = 0;
+};
+
+/// PrepareContext::packed(), for one set of weights.
+using WeightPacker = FunctionRef<Tensor(std::string_view format, FunctionRef<Tensor()> pack)>;
+
+namespace helpers {
+
+/// `weights` is [spatial..., channels / groups, outputs] and `bias` is [outputs] or undefined, both
+/// with any strides. The kernel may keep them.
+NDOPS_API inline constinit HelperSlot<std::shared_ptr<const ConvolutionKernel>(
+    const ConvolutionSpec& spec, const Tensor& weights, const Tensor& bias, WeightPacker packed)>
+    prepare_convolution{"convolution"};
+
+}  // namespace helpers
+}  // namespace ndops

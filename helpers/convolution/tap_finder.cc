@@ -1,0 +1,167 @@
+#include "helpers/convolution/tap_finder.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace ndops::cpu {
+
+using blas::kTileRows;
+
+template <class T>
+TapFinder<T>::TapFinder(const Images<T>& images, bool joins_columns)
+    : x_(images.x),
+      batch_(images.input_shape[0]),
+      input_channels_(images.input_shape.back()),
+      output_channels_(images.output_shape.back()),
+      joins_columns_(joins_columns) {
+  const int rank = images.window.rank();
+  for (int axis = 0; axis < rank; ++axis) {
+    axes_[3 - rank + axis] = {images.window[axis], images.input_shape[1 + axis],
+                              images.output_shape[1 + axis]};
+  }
+  const WindowDimension& across = axes_[2].window;
+  window_rows_ = axes_[0].window.size * axes_[1].window.size;
+  tap_count_ = window_rows_ * (joins_columns ? 1 : across.size);
+  tap_size_ = input_channels_ * (joins_columns ? across.size : 1);
+  column_period_ = std::min(across.base_dilation / std::gcd(across.base_dilation, across.stride),
+                            axes_[2].outputs);
+  zeros_ = Scratch<T>(tap_size_);
+  std::fill_n(zeros_.data(), tap_size_, T{0});
+}
+
+template <class T>
+typename TapFinder<T>::Block TapFinder<T>::make_block(int64_t pixels) const {
+  const int64_t tiles = ceil_divide(pixels, kTileRows);
+  return {Scratch<blas::RowTile<T>>(tiles),
+          Scratch<blas::Tap<T>>(checked_multiply(tiles, tap_count_)),
+          Scratch<T>(joins_columns_ ? pixels * tap_count_ * tap_size_ : 0),
+          Scratch<int64_t>(window_rows_ + axes_[0].window.size + axes_[1].window.size +
+                           axes_[2].window.size)};
+}
+
+template <class T>
+void TapFinder<T>::Axis::find_sources(int64_t position, int64_t* sources) const {
+  int64_t place = position * window.stride - window.padding_low;
+  for (int64_t k = 0; k < window.size; ++k, place += window.window_dilation) {
+    int64_t index = place;
+    if (window.base_dilation == 2) {  // The usual one, spared a slow division.
+      index = place % 2 == 0 ? place / 2 : -1;
+    } else if (window.base_dilation > 2) {
+      index = place % window.base_dilation == 0 ? place / window.base_dilation : -1;
+    }
+    sources[k] = index >= 0 && index < inputs ? index : -1;
+  }
+}
+
+/// Writes the offset in x of the input row under each row of the window, or -1.
+template <class T>
+void TapFinder<T>::find_window_rows(int64_t output_row, int64_t* rows, int64_t* scratch) const {
+  const auto& [deep, down, across] = axes_;
+  int64_t* const planes = scratch;
+  int64_t* const lines = scratch + deep.window.size;
+  const int64_t output_plane = output_row / down.outputs;
+  const int64_t image = output_plane / deep.outputs;
+  deep.find_sources(output_plane % deep.outputs, planes);
+  down.find_sources(output_row % down.outputs, lines);
+  for (const int64_t plane : std::span(planes, deep.window.size)) {
+    for (const int64_t line : std::span(lines, down.window.size)) {
+      const int64_t row = (image * deep.inputs + plane) * down.inputs + line;
+      *rows++ = plane < 0 || line < 0 ? -1 : row * across.inputs * input_channels_;
+    }
+  }
+}
+
+// With a period of 3, the columns of a row of 7 are visited as 0, 3, 6, 1, 4, 2, 5.
+
+template <class T>
+int64_t TapFinder<T>::next_column(int64_t column) const {
+  const int64_t next = column + column_period_;
+  return next < axes_[2].outputs ? next : column % column_period_ + 1;
+}
+
+template <class T>
+int64_t TapFinder<T>::column_at(int64_t place) const {
+  for (int64_t first = 0;; ++first) {
+    const int64_t count = ceil_divide(axes_[2].outputs - first, column_period_);
+    if (place < count) return first + place * column_period_;
+    place -= count;
+  }
+}
+
+template <class T>
+const T* TapFinder<T>::joined_tap(const T* row, int64_t first_column, T*& edge) const {
+  const int64_t first = first_column * input_channels_;
+  const int64_t row_size = axes_[2].inputs * input_channels_;
+  if (first >= 0 && first + tap_size_ <= row_size) return row + first;
+  for (int64_t i = 0; i < tap_size_; ++i) {
+    edge[i] = first + i >= 0 && first + i < row_size ? row[first + i] : 0;
+  }
+  return std::exchange(edge, edge + tap_size_);
+}
+
+template <class T>
+void TapFinder<T>::mark_empty_taps(blas::Tap<T>* taps, int rows) const {
+  for (blas::Tap<T>& tap : std::span(taps, tap_count_)) {
+    std::fill(tap.begin() + rows, tap.end(), zeros_.data());
+    if (std::all_of(tap.begin(), tap.end(), [&](const T* row) { return row == zeros_.data(); })) {
+      tap[0] = nullptr;
+    }
+  }
+}
+
+template <class T>
+std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
+                                                     const Block& block) const {
+  const Axis& across = axes_[2];
+  const int64_t window_columns = across.window.size;
+  const int64_t channels = input_channels_;
+  int64_t* const columns = block.sources.data();
+  const std::span<int64_t> rows(columns + window_columns, window_rows_);
+  const T* const zeros = zeros_.data();
+  T* edge = block.edges.data();
+
+  int64_t output_row = begin / across.outputs;
+  int64_t place = begin % across.outputs;
+  int64_t column = column_at(place);
+  find_window_rows(output_row, rows.data(), rows.data() + rows.size());
+
+  // Tiles of nearly equal height: one with a row or two would wait on its own sums.
+  const int64_t tile_count = ceil_divide(end - begin, kTileRows);
+  const int64_t short_rows = (end - begin) / tile_count;
+  const int64_t tall_tiles = (end - begin) % tile_count;
+  for (int64_t t = 0; t < tile_count; ++t) {
+    blas::Tap<T>* const taps = block.taps.data() + t * tap_count_;
+    blas::RowTile<T>& tile = block.tiles[t];
+    tile.taps = taps;
+    tile.rows = static_cast<int>(short_rows + (t < tall_tiles ? 1 : 0));
+    for (int r = 0; r < tile.rows; ++r, ++place) {
+      if (place == across.outputs) {
+        place = column = 0;
+        find_window_rows(++output_row, rows.data(), rows.data() + rows.size());
+      }
+      tile.offsets[r] = (output_row * across.outputs + column) * output_channels_;
+      blas::Tap<T>* tap = taps;
+      if (joins_columns_) {
+        const int64_t first = column * across.window.stride - across.window.padding_low;
+        for (const int64_t row : rows)
+          (*tap++)[r] = row < 0 ? zeros : joined_tap(x_ + row, first, edge);
+      } else {
+        across.find_sources(column, columns);
+        for (const int64_t row : rows) {
+#pragma GCC unroll 1
+          for (const int64_t source : std::span(columns, window_columns)) {
+            (*tap++)[r] = (row | source) < 0 ? zeros : x_ + row + source * channels;
+          }
+        }
+      }
+      column = next_column(column);
+    }
+    mark_empty_taps(taps, tile.rows);
+  }
+  return {block.tiles.data(), static_cast<size_t>(tile_count)};
+}
+
+template class TapFinder<float>;
+template class TapFinder<double>;
+
+}  // namespace ndops::cpu

@@ -1,0 +1,159 @@
+#include <cmath>
+
+#include "helpers/convolution/algorithm.h"
+#include "ndops/runtime.h"
+#include "tests_cpu/support/convolution_reference.h"
+
+namespace ndops::test {
+namespace {
+
+constexpr std::array kAlgorithms{"auto", "direct", "gemm", "winograd_2x2", "winograd_4x4"};
+
+Tensor convolve(const ConvolutionCase& c, const char* algorithm,
+                const LaunchContext& context = {}) {
+  return call("convolution", {c.x, c.weights, c.bias, c.residual}, c.attributes(algorithm),
+              context)[0];
+}
+
+void expect_every_algorithm_to_match(const ConvolutionCase& c) {
+  const Tensor expected = c.reference();
+  for (const char* algorithm : std::span(kAlgorithms).first(winograd_serves(c.window) ? 5 : 3)) {
+    SCOPED_TRACE(fmt::format("{}: {}", algorithm, c.description()));
+    for_each_configuration([&](const LaunchContext& context) {
+      EXPECT_TRUE(matches(convolve(c, algorithm, context), expected, c.error_bound(algorithm)));
+    });
+  }
+}
+
+ConvolutionCase same_3x3(Random& random, int64_t height, int64_t width, int64_t inputs,
+                         int64_t outputs) {
+  return ConvolutionCase::make(random, DType::float32, 1, {height, width},
+                               Window::parse("size=3x3 pad=1_1x1_1"), 1, inputs, outputs);
+}
+
+TEST(Convolution, MatchesAPlainLoopOverRandomWindows) {
+  Random random(1);
+  for (int turn = 0; turn < 250; ++turn) {
+    ConvolutionCase c = ConvolutionCase::pick(random, turn % 3 == 0);
+    if (turn % 5 == 0) c.x = scrambled(c.x);
+    if (turn % 7 == 0) c.weights = scrambled(c.weights);
+    expect_every_algorithm_to_match(c);
+  }
+}
+
+TEST(Convolution, MatchesWhereTheWorkIsCutIntoBlocksAndPasses) {
+  Random random(2);
+  expect_every_algorithm_to_match(same_3x3(random, 83, 70, 5, 20));
+  expect_every_algorithm_to_match(same_3x3(random, 9, 11, 130, 135));
+  expect_every_algorithm_to_match(same_3x3(random, 3, 5, 1100, 21));
+  expect_every_algorithm_to_match(
+      ConvolutionCase::make(random, DType::float32, 2, {41, 37},
+                            Window::parse("size=4x4 pad=2_2x2_2 lhs_dilate=2x3"), 1, 4, 9));
+}
+
+TEST(Convolution, GivesTheSameBitsOnAnyThreadsAndInBands) {
+  Random random(3);
+  // Large enough for a strided input to be converted in several bands.
+  for (const char* window :
+       {"size=3x3 pad=1_2x1_1", "size=3x2 stride=3x1 pad=-2_9x0_0 lhs_dilate=2x1"}) {
+    const ConvolutionCase c = ConvolutionCase::make(random, DType::float32, 2, {301, 250},
+                                                    Window::parse(window), 1, 16, 6);
+    ConvolutionCase strided = c;
+    strided.x = scrambled(c.x);
+    for (const char* algorithm : std::span(kAlgorithms).first(winograd_serves(c.window) ? 5 : 3)) {
+      const Tensor expected = convolve(c, algorithm, {.threads = 1});
+      EXPECT_TRUE(matches(convolve(c, algorithm, {.threads = 5}), expected)) << algorithm;
+      EXPECT_TRUE(matches(convolve(strided, algorithm), expected)) << algorithm;
+    }
+  }
+}
+
+TEST(Convolution, ScratchMemoryDoesNotGrowWithTheImage) {
+  Random random(4);
+  const int64_t budget = memory_stats().budget_bytes;
+  for (const DType dtype : {DType::float32, DType::float16}) {
+    const Tensor weights = random.tensor(dtype, {3, 3, 16, 16});
+    const Tensor x = random.tensor(dtype, {16}).broadcast_to({1, 1002, 1002, 16}).clone();
+    const Tensor y = Tensor::empty(dtype, {1, 1000, 1000, 16});
+    // A float32 copy of either image would take 64 MB.
+    set_memory_budget(memory_stats().live_bytes + (dtype == DType::float32 ? 2 << 20 : 8 << 20));
+    for (const char* algorithm : kAlgorithms) {
+      EXPECT_NO_THROW(
+          call("convolution", {x, weights}, {{"algorithm", algorithm}}, {.threads = 2}, {y}));
+    }
+    set_memory_budget(budget);
+  }
+}
+
+TEST(Convolution, ANanSpreadsNoFurtherThanItsWinogradTiles) {
+  Random random(5);
+  ConvolutionCase c = same_3x3(random, 16, 16, 2, 1);
+  c.activation = "relu";
+  c.x.mutable_data<float>()[(5 * 16 + 5) * 2] = NAN;
+  // The window reaches rows and columns 4 to 6, which lie in the tiles from 4 to 7.
+  for (const auto& [algorithm, last] :
+       {std::pair("direct", 6), {"gemm", 6}, {"winograd_2x2", 7}, {"winograd_4x4", 7}}) {
+    for_each_configuration([&, algorithm = algorithm, last = last](const LaunchContext& context) {
+      const std::vector<double> y = values_of(convolve(c, algorithm, context));
+      for (int i = 0; i < 256; ++i) {
+        const auto within = [&](int end) {
+          return std::min(i / 16, i % 16) >= 4 && std::max(i / 16, i % 16) <= end;
+        };
+        EXPECT_TRUE(std::isnan(y[i]) ? within(last) : !within(6)) << algorithm << " at " << i;
+      }
+    });
+  }
+}
+
+TEST(Convolution, APreparedLayerServesImagesOfAnySize) {
+  Random random(6);
+  ConvolutionCase c = same_3x3(random, 1, 1, 24, 24);
+  c.residual = {};
+  const PreparedOp layer(find_op("convolution"), {{}, c.weights, c.bias}, c.attributes("auto"));
+  for (const int64_t side : {1, 20, 2, 20}) {
+    c.x = random.tensor(DType::float32, {1, side, side, 24});
+    EXPECT_TRUE(matches(layer({c.x})[0], convolve(c, "auto")));
+  }
+}
+
+TEST(Convolution, TheCostModelSuitsTheLayer) {
+  const auto choice = [](int64_t side, cpu::Channels channels, const char* window, int64_t lanes) {
+    const ConvolutionSpec spec{DType::float32,
+                               {1, side, side, channels.all_inputs()},
+                               {1, side, side, channels.all_outputs()},
+                               Window::parse(window),
+                               channels.groups,
+                               ConvolutionAlgorithm::automatic,
+                               Activation::none};
+    return cpu::choose_algorithm(spec, channels, lanes, 4);
+  };
+  for (const int64_t lanes : {8, 16}) {
+    EXPECT_EQ(choice(56, {1, 64, 64}, "size=3x3", lanes), ConvolutionAlgorithm::winograd_4x4);
+    EXPECT_NE(choice(7, {1, 512, 512}, "size=3x3", lanes), ConvolutionAlgorithm::winograd_4x4);
+    EXPECT_EQ(choice(56, {1, 64, 64}, "size=1x1", lanes), ConvolutionAlgorithm::gemm);
+    EXPECT_EQ(choice(224, {1, 3, 32}, "size=3x3", lanes), ConvolutionAlgorithm::gemm);
+    EXPECT_EQ(choice(56, {144, 1, 1}, "size=3x3", lanes), ConvolutionAlgorithm::direct);
+    EXPECT_EQ(choice(56, {1, 64, 1}, "size=5x5", lanes), ConvolutionAlgorithm::direct);
+  }
+}
+
+TEST(Convolution, RefusesWhatDoesNotFit) {
+  Random random(7);
+  const ConvolutionCase c = same_3x3(random, 6, 6, 4, 2);
+  const auto with = [&](const Attributes& attributes, const Tensor& bias = {},
+                        const Tensor& residual = {}) {
+    return [=] { call("convolution", {c.x, c.weights, bias, residual}, attributes); };
+  };
+  EXPECT_TRUE(refuses(with({{"groups", 3}}), "3 groups do not divide"));
+  EXPECT_TRUE(refuses(with({{"groups", 2}}), "take 4 channels a group"));
+  EXPECT_TRUE(refuses(with({{"window", "size=2x3"}}), "size of the weights"));
+  EXPECT_TRUE(refuses(with({{"window", "size=3"}}), "has 1 dimensions"));
+  EXPECT_TRUE(refuses(with({{"window", "size=3x3 stride=1x4000000000"}}), "2^31"));
+  EXPECT_TRUE(refuses(with({{"window", "size=3x3 rhs_dilate=1x2"}, {"algorithm", "winograd_4x4"}}),
+                      "winograd_4x4 serves only"));
+  EXPECT_TRUE(refuses(with({}, random.tensor(DType::float32, {3})), "bias must be [2]"));
+  EXPECT_TRUE(refuses(with({}, {}, c.x), "residual must have"));
+}
+
+}  // namespace
+}  // namespace ndops::test
