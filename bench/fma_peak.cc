@@ -20,8 +20,7 @@ double run_fmas(int steps) {
   // More than the latency of an FMA times the number of units, on any processor.
   constexpr int kChains = 12;
   const hn::ScalableTag<float> d;
-  float seed = 0.5F;
-  benchmark::DoNotOptimize(seed);
+  const volatile float seed = 0.5F;  // Keeps the compiler from working out the sums.
   const auto factor = hn::Set(d, seed);
   hn::Vec<decltype(d)> sums[kChains];
 #pragma GCC unroll 12
