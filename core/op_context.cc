@@ -9,7 +9,8 @@ using detail::Invocation;
 
 size_t position_of(const std::vector<PortDef>& ports, std::string_view name) {
   for (size_t i = 0; i < ports.size(); ++i) {
-    if (ports[i].name == name) return i;
+    // Names are too short to be worth a call of memcmp.
+    if (std::ranges::equal(ports[i].name, name, [](char a, char b) { return a == b; })) return i;
   }
   fail(ErrorCode::internal, "no such input or output is declared: {}", name);
 }

@@ -25,20 +25,24 @@ HWY_INLINE uint32_t count_bits(uint64_t bits) {
   return static_cast<uint32_t>(std::popcount(bits));
 }
 
-/// A row's first pixel has no left neighbour.
-HWY_INLINE uint64_t with_left_neighbour(int64_t word) {
-  return word == 0 ? ~uint64_t{1} : ~uint64_t{0};
+/// The pixels whose left neighbour is foreground, given the foreground of a word and of the one
+/// before it. Every comparison is masked by such stored bits: that ends runs at the row's edge, and
+/// keeps run numbers in range even if the caller changes the pixels while they are read.
+HWY_INLINE uint64_t right_of(uint64_t foreground, uint64_t previous) {
+  return foreground << 1 | previous >> 63;
 }
 
 /// Fills the words of one row, and returns its number of runs.
 template <class Pixels>
 HWY_INLINE uint32_t find_runs(const typename Pixels::Element* row, int64_t width, RunWord* words) {
   uint32_t runs = 0;
+  uint64_t previous = 0;
   for (int64_t w = 0; w * kWordPixels < width; ++w) {
     const auto* at = row + w * kWordPixels;
     prefetch<kWordPixels * sizeof(*at)>(at);
     const uint64_t foreground = Pixels::foreground(at) & pixels_in_word(w, width);
-    const uint64_t continued = Pixels::equal(at, at - 1) & with_left_neighbour(w);
+    const uint64_t continued = Pixels::equal(at, at - 1) & right_of(foreground, previous);
+    previous = foreground;
     words[w] = {foreground, foreground & ~continued};
     runs += count_bits(words[w].starts);
   }
@@ -74,12 +78,16 @@ HWY_INLINE void find_contacts(Row<Pixels> above, Row<Pixels> row, int64_t width,
     if ((starts | starts_above) == 0) continue;
     const auto* at = row.pixels + w * kWordPixels;
     const auto* up = above.pixels + w * kWordPixels;
-    const uint64_t vertical = Pixels::equal(at, up);
+    const uint64_t vertical =
+        Pixels::equal(at, up) & row.words[w].foreground & above.words[w].foreground;
     uint64_t beginnings = starts & vertical;
     uint64_t meetings = starts_above & vertical & ~starts;
     if constexpr (Diagonals) {
-      beginnings |= starts & Pixels::equal(at, up - 1) & with_left_neighbour(w);
-      meetings |= starts_above & Pixels::equal(at - 1, up) & with_left_neighbour(w);
+      const auto after_foreground = [w](const RunWord* words) {
+        return right_of(words[w].foreground, w > 0 ? words[w - 1].foreground : 0);
+      };
+      beginnings |= starts & Pixels::equal(at, up - 1) & after_foreground(above.words);
+      meetings |= starts_above & Pixels::equal(at - 1, up) & after_foreground(row.words);
     }
     for (; beginnings != 0; beginnings &= beginnings - 1) {
       const uint64_t through = beginnings ^ (beginnings - 1);

@@ -56,6 +56,8 @@ int64_t merge_seams(std::span<const Strip> strips, bool per_image,
     const int64_t first_node_above = first_node;
     first_node += std::ssize(numberings[s - 1].at_seams);
     for (const auto [run_above, component] : strips[s].contacts_above) {
+      // The two strips read that row separately, and disagree if the caller changed it meanwhile.
+      REQUIRE_TRUE(run_above < strips[s - 1].last_row.size(), "images changed during the call");
       const int64_t a =
           find_root(parents.data(), first_node_above + strips[s - 1].last_row[run_above]);
       const int64_t b = find_root(parents.data(), first_node + component);

@@ -100,6 +100,17 @@ bool is_transposed(const Tensor& input) {
 template <class Apply>
 void map_blocks(const LaunchContext& context, std::span<const Tensor* const> inputs, DType compute,
                 const Tensor& output, const Apply& apply) {
+  // For a few elements, planning the tiles would take longer than the work.
+  const auto is_ready = [&](const Tensor* input) {
+    return input->is_contiguous() && input->size() == output.size() && input->dtype() == compute;
+  };
+  if (output.size() <= kBlockBytes / 8 && std::all_of(inputs.begin(), inputs.end(), is_ready)) {
+    std::array<const void*, functors::kMaxArity> blocks{};
+    for (size_t k = 0; k < inputs.size(); ++k) blocks[k] = inputs[k]->bytes();
+    apply(blocks.data(), output.mutable_bytes(), output.size());
+    return;
+  }
+
   std::vector<Tensor> copies;
   SmallVector<const Tensor*, kMaxOperands> operands{&output};
   const int64_t out_element = size_of(output.dtype());

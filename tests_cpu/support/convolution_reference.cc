@@ -95,7 +95,8 @@ Tensor ConvolutionCase::reference() const {
   std::vector<double> y =
       residual.defined() ? values_of(residual) : std::vector<double>(element_count(shape));
 
-  const Shape positions(std::span(shape).first(shape.size() - 1));
+  Shape positions = shape;
+  positions.erase(shape.size() - 1);
   const Shape taps(std::span(weights.shape()).first(window.rank()));
   Shape position = Shape::filled(positions.size(), 0);
   for (double* sums = y.data(); sums != y.data() + y.size(); sums += outputs) {
