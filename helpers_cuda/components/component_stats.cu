@@ -99,7 +99,8 @@ __global__ void clear_regions(BatchSums* regions, int64_t count) {
 }
 
 template <class Label>
-__global__ void sum_regions(const Label* __restrict__ labels, Batch batch, BatchSums* regions) {
+__global__ void sum_regions(const Label* __restrict__ labels, Batch batch, BatchSums* regions,
+                            Label highest) {
   using Row = Pack<Label, sizeof(Label) == 8 ? 2 : kPatchColumns>;
   __shared__ TileTable table;
   const int patch_top = warp_in_block() * kPatchRows;
@@ -129,7 +130,8 @@ __global__ void sum_regions(const Label* __restrict__ labels, Batch batch, Batch
         const Row values = Row::load_some(row + x, batch.width - left - x);
 #pragma unroll
         for (int i = 0; i < Row::kSize; ++i) {
-          if (values[i] == 0) continue;
+          // Another host thread may have queued a write since the labels were checked.
+          if (values[i] < 1 || values[i] > highest) continue;
           if (values[i] != held) {
             if (held != 0) table.add(held, sums, tile, regions);
             held = values[i];
@@ -247,7 +249,8 @@ void component_stats(const LaunchContext& context, const Tensor& labels,
     const Batch batch{height, width, Divider(down), Divider(across), labels.dim(0) * down * across};
     const DeviceScratch<BatchSums> regions(context, count);
     launch(context, thread_for_each(count), clear_regions, regions.data(), count);
-    launch(context, {batch.tiles}, sum_regions<Label>, labels.data<Label>(), batch, regions.data());
+    launch(context, {batch.tiles}, sum_regions<Label>, labels.data<Label>(), batch, regions.data(),
+           static_cast<Label>(count));
     write_outputs(context, regions, labels, stats);
   });
 }

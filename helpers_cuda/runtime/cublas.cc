@@ -49,7 +49,7 @@ class Cublas {
          "cuBLAS failed to {}: {}", action, status_string(status));
   }
 
-  // NOLINTNEXTLINE(bugprone-macro-parentheses): it expands to a declaration.
+  // NOLINTBEGIN(bugprone-macro-parentheses): it expands to a declaration.
 #define NDOPS_IMPORT(member, name) \
   decltype(&name) member = reinterpret_cast<decltype(&name)>(find(#name))
   NDOPS_IMPORT(create, cublasCreate_v2);
@@ -62,6 +62,7 @@ class Cublas {
   NDOPS_IMPORT(sgemm_batched, cublasSgemmStridedBatched_64);
   NDOPS_IMPORT(dgemm_batched, cublasDgemmStridedBatched_64);
 #undef NDOPS_IMPORT
+  // NOLINTEND(bugprone-macro-parentheses)
 };
 
 template <class T, class Single, class Batched>
