@@ -19,7 +19,8 @@ class Large : public testing::Test {
     const bool is_wanted = !is_emulated() || std::getenv("NDOPS_LARGE_TESTS") != nullptr;
     const bool fits = kRows * kWidth * bytes_each < memory_stats(card.device).budget_bytes;
     const int64_t rows = is_wanted && fits ? kRows : 128;
-    RecordProperty("elements", std::to_string(rows * kWidth));
+    if (rows < kRows)
+      fmt::print("A test of large sizes shrinks to {} elements here.\n", rows * kWidth);
     return rows;
   }
 
