@@ -4,13 +4,17 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.ndops.DType;
+import org.ndops.Reducer;
 import org.ndops.Scope;
 import org.ndops.Tensor;
+import org.ndops.Window;
 
 /** Finds the bright objects in a photo and outlines them: {@code FindObjects PHOTO OUT.png}. */
 public final class FindObjects {
-  /** Anything with fewer pixels is a speck. */
-  private static final int MIN_AREA = 100;
+  /** An object stands out from the background by this many times the photo's average. */
+  private static final double CONTRAST = 1.25;
+  /** Anything that covers less of the photo is a speck. */
+  private static final double MIN_SHARE = 0.002;
 
   private FindObjects() {}
 
@@ -26,7 +30,7 @@ public final class FindObjects {
       Tensor gray = scope.squeeze(scope.rgbToGrayscale(photo), o -> o.axes(-1));
       Tensor labels = scope.connectedComponents(foreground(scope, gray), o -> o.connectivity(8));
       var stats = scope.componentStats(labels);
-      int[] boxes = dropSpecks(stats.boxes().toIntArray(), stats.areas().toLongArray());
+      int[] boxes = dropSpecks(stats.boxes().toIntArray(), stats.areas().toLongArray(), gray.size());
       int count = boxes.length / 4;
 
       Tensor batch = scope.expandDims(photo, 0);
@@ -41,13 +45,21 @@ public final class FindObjects {
     }
   }
 
+  /** The pixels that stand out from the background, however unevenly that is lit. */
   private static Tensor foreground(Scope scope, Tensor gray) {
-    return scope.greater(gray, 120);
+    // The darkest and then the brightest of each window erases whatever is smaller than the window.
+    long side = Math.min(gray.dim(0), gray.dim(1)) / 3 | 1;
+    Window window = Window.of(side, side).withSamePadding(gray.shape());
+    Tensor darkest = scope.reduceWindow(gray, Reducer.MIN, window);
+    Tensor background = scope.reduceWindow(darkest, Reducer.MAX, window);
+    Tensor relief = scope.cast(scope.subtract(gray, background), DType.FLOAT32);
+    Tensor total = scope.reduceWindow(relief, Reducer.SUM, Window.of(gray.shape()));
+    return scope.greater(relief, scope.multiply(total, CONTRAST / gray.size()));
   }
 
-  private static int[] dropSpecks(int[] boxes, long[] areas) {
+  private static int[] dropSpecks(int[] boxes, long[] areas, long pixels) {
     return IntStream.range(0, boxes.length)
-        .filter(i -> areas[i / 4] >= MIN_AREA)
+        .filter(i -> areas[i / 4] >= MIN_SHARE * pixels)
         .map(i -> boxes[i])
         .toArray();
   }

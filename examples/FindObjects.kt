@@ -1,12 +1,17 @@
 import org.ndops.DType
+import org.ndops.Reducer
 import org.ndops.Scope
 import org.ndops.Tensor
+import org.ndops.Window
 import org.ndops.kotlin.*
 import java.io.File
 import kotlin.system.exitProcess
 
-/** Anything with fewer pixels is a speck. */
-private const val MIN_AREA = 100
+/** An object stands out from the background by this many times the photo's average. */
+private const val CONTRAST = 1.25
+
+/** Anything that covers less of the photo is a speck. */
+private const val MIN_SHARE = 0.002
 
 /** Finds the bright objects in a photo and outlines them: `FindObjects PHOTO OUT.png`. */
 fun main(args: Array<String>) {
@@ -19,7 +24,7 @@ fun main(args: Array<String>) {
         val gray = squeeze(rgbToGrayscale(photo), axes = longArrayOf(-1))
         val labels = connectedComponents(foreground(gray), connectivity = 8)
         val (allBoxes, areas) = componentStats(labels)
-        val boxes = dropSpecks(allBoxes.toIntArray(), areas.toLongArray())
+        val boxes = dropSpecks(allBoxes.toIntArray(), areas.toLongArray(), gray.size())
 
         val batch = expandDims(photo, 0)
         val pixelBoxes = reshape(tensor(boxes.flatten().toIntArray()), 1, -1, 4)
@@ -31,7 +36,16 @@ fun main(args: Array<String>) {
     }
 }
 
-private fun Scope.foreground(gray: Tensor) = gray gt 120
+/** The pixels that stand out from the background, however unevenly that is lit. */
+private fun Scope.foreground(gray: Tensor): Tensor {
+    // The darkest and then the brightest of each window erases whatever is smaller than the window.
+    val side = gray.shape().min() / 3 or 1
+    val window = Window.of(side, side).withSamePadding(*gray.shape())
+    val background = reduceWindow(reduceWindow(gray, Reducer.MIN, window), Reducer.MAX, window)
+    val relief = cast(gray - background, DType.FLOAT32)
+    val total = reduceWindow(relief, Reducer.SUM, Window.of(*gray.shape()))
+    return relief gt total * (CONTRAST / gray.size())
+}
 
-private fun dropSpecks(boxes: IntArray, areas: LongArray) =
-    boxes.asList().chunked(4).filterIndexed { label, _ -> areas[label] >= MIN_AREA }
+private fun dropSpecks(boxes: IntArray, areas: LongArray, pixels: Long) =
+    boxes.asList().chunked(4).filterIndexed { label, _ -> areas[label] >= MIN_SHARE * pixels }

@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.ThrowingConsumer;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,8 +24,17 @@ class FindObjectsTest {
   private Path folder;
 
   @Test
-  void theTwinsOutlineTheSameObjects() throws Throwable {
-    assertTrue(reportOfBothTwins(COINS).lines().count() > 20);
+  void theTwinsOutlineEachCoinTightly() throws Throwable {
+    List<String> boxes = reportOfBothTwins(COINS).lines().skip(1).toList();
+    assertEquals(24, boxes.size());
+    for (String box : boxes) {
+      int[] edges = Arrays.stream(box.substring(1, box.length() - 1).split(", "))
+          .mapToInt(Integer::parseInt).toArray();
+      int height = edges[2] - edges[0] + 1;
+      int width = edges[3] - edges[1] + 1;
+      // The coins are nearly round, and from 35 to 65 pixels across.
+      assertTrue(height >= 34 && width <= 66 && Math.abs(height - width) <= 8, box);
+    }
     assertFalse(Arrays.equals(pixels(COINS), pixels(folder.resolve("java.png"))));
   }
 
