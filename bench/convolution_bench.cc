@@ -57,9 +57,12 @@ void packed_gemm(benchmark::State& state) {
     peaks.push_back(1e-9 * std::max({measure_fma_peak(context), measure_fma_peak(context),
                                      measure_fma_peak(context)}));
   }
-  state.counters["GFLOPS"] = median(rates);
-  state.counters["peak_GFLOPS"] = median(peaks);
-  state.counters["of_peak"] = median(rates) / median(peaks);
+  // Another tenant on the same core slows a loop with loads far more than the peak's, which has
+  // none. So the best of each tells of the kernel, and the median of the machine.
+  state.counters["GFLOPS"] = std::ranges::max(rates);
+  state.counters["peak_GFLOPS"] = std::ranges::max(peaks);
+  state.counters["of_peak"] = std::ranges::max(rates) / std::ranges::max(peaks);
+  state.counters["median_of_peak"] = median(rates) / median(peaks);
 }
 
 BENCHMARK(packed_gemm)

@@ -15,9 +15,11 @@ HWY_BEFORE_NAMESPACE();
 namespace ndops::blas::HWY_NAMESPACE {
 namespace {
 
-/// A part of a panel product, short enough for its weights to stay in cache from tile to tile.
+constexpr int64_t kCacheLineBytes = 64;
+
+/// What the tiles of a PanelProduct have in common, worked out once.
 template <class T>
-struct Pass {
+struct TileWork {
   int64_t first_tap;
   int64_t tap_count;
   int64_t tap_offset;
@@ -28,7 +30,7 @@ struct Pass {
   Output<T> output;
   /// The columns in the tile's last vector.
   int64_t last_lanes;
-  /// Each step of the innermost loop prefetches one address, and then moves this far on.
+  /// The innermost loop prefetches at this address, and then moves it this far on.
   uintptr_t prefetch;
   uintptr_t prefetch_step;
 };
@@ -36,61 +38,70 @@ struct Pass {
 /// The micro-kernel: Rows by Vectors sums stay in registers while each step broadcasts one element
 /// of each row against one row of the panel.
 template <class T, int Rows, int Vectors>
-HWY_NOINLINE void multiply_tile(const RowTile<T>& tile, Pass<T>& pass) {
+HWY_NOINLINE void multiply_tile(const RowTile<T>& tile, TileWork<T>& work) {
   constexpr int64_t kN = kLanes<T>;
   constexpr int kLast = Vectors - 1;
+  constexpr int64_t kRowSize = Vectors * kN;
   const hn::ScalableTag<T> d;
-  const int64_t last_lanes = pass.last_lanes;
+  const int64_t last_lanes = work.last_lanes;
 
   Vector<T> sums[Rows][Vectors];
-  if (pass.resumes) {
-    NDOPS_UNROLL for (int r = 0; r < Rows; ++r) {
-      const T* row = pass.output.values + tile.offsets[r];
-      NDOPS_UNROLL for (int v = 0; v < kLast; ++v) sums[r][v] = load(row + v * kN);
-      sums[r][kLast] = load(row + kLast * kN, last_lanes);
-    }
-  } else {
-    NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) {
-      const Vector<T> bias =
-          v < kLast ? load_bias(pass.output, v * kN) : load_bias(pass.output, v * kN, last_lanes);
-      NDOPS_UNROLL for (int r = 0; r < Rows; ++r) sums[r][v] = bias;
+  NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) {
+    const Vector<T> bias =
+        v < kLast ? load_bias(work.output, v * kN) : load_bias(work.output, v * kN, last_lanes);
+    NDOPS_UNROLL for (int r = 0; r < Rows; ++r) sums[r][v] = bias;
+  }
+  // The output arrives while the sums are worked out. Every second line is enough, as L2 fetches
+  // them in pairs, and more requests at once would stall.
+  NDOPS_UNROLL for (int r = 0; r < Rows; ++r) {
+    NDOPS_UNROLL for (int64_t i = 0; i < kRowSize; i += 2 * kCacheLineBytes / sizeof(T)) {
+      __builtin_prefetch(work.output.values + tile.offsets[r] + i, 0, 2);
     }
   }
 
-  const T* weights = pass.weights;
-  uintptr_t prefetch = pass.prefetch;
-  const uintptr_t prefetch_step = pass.prefetch_step;
-  const int64_t begin = pass.tap_offset;
-  const int64_t end = begin + pass.depth;
-  const Tap<T>* tap = tile.taps + pass.first_tap;
-  for (const Tap<T>* const last_tap = tap + pass.tap_count; tap != last_tap; ++tap) {
+  const T* weights = work.weights;
+  uintptr_t prefetch = work.prefetch;
+  const uintptr_t prefetch_step = work.prefetch_step;
+  const int64_t depth = work.depth;
+  const Tap<T>* tap = tile.taps + work.first_tap;
+  for (const Tap<T>* const last_tap = tap + work.tap_count; tap != last_tap; ++tap) {
     if ((*tap)[0] == nullptr) {
-      weights += (end - begin) * Vectors * kN;
+      weights += depth * kRowSize;
       continue;
     }
-    const T* rows[Rows];
-    NDOPS_UNROLL for (int r = 0; r < Rows; ++r) rows[r] = (*tap)[r] + end;
-    // Counting up to zero makes one instruction both the step and the test.
-    for (int64_t k = begin - end; k != 0; ++k) {
+    const T* ends[Rows];
+    NDOPS_UNROLL for (int r = 0; r < Rows; ++r) ends[r] = (*tap)[r] + work.tap_offset + depth;
+    // Counting up to zero makes one instruction both the increment and the test. Unrolling gains
+    // nothing: the compiler then moves sums between registers.
+    for (int64_t k = -depth; k != 0; ++k) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past any array.
       __builtin_prefetch(reinterpret_cast<const void*>(prefetch), 0, 2);
       prefetch += prefetch_step;
       Vector<T> factors[Vectors];
       NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) factors[v] = hn::Load(d, weights + v * kN);
-      weights += Vectors * kN;
+      weights += kRowSize;
       NDOPS_UNROLL for (int r = 0; r < Rows; ++r) {
-        const Vector<T> element = hn::Set(d, rows[r][k]);
+        const Vector<T> element = hn::Set(d, ends[r][k]);
         NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) {
           sums[r][v] = hn::MulAdd(element, factors[v], sums[r][v]);
         }
       }
     }
   }
-  pass.prefetch = prefetch;
+  work.prefetch = prefetch;
 
-  const Finisher<T> finish(pass.output);
+  if (work.resumes) {
+    NDOPS_UNROLL for (int r = 0; r < Rows; ++r) {
+      const T* row = work.output.values + tile.offsets[r];
+      NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) {
+        sums[r][v] =
+            hn::Add(sums[r][v], v < kLast ? load(row + v * kN) : load(row + v * kN, last_lanes));
+      }
+    }
+  }
+  const Finisher<T> finish(work.output);
   if (last_lanes == kN && finish.only_stores()) {
-    T* const values = pass.output.values;
+    T* const values = work.output.values;
     NDOPS_UNROLL for (int r = 0; r < Rows; ++r) {
       T* const row = values + tile.offsets[r];
       NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) store(sums[r][v], row + v * kN);
@@ -119,59 +130,28 @@ template <class T>
 void multiply(const PanelProduct<T>& product) {
   static constexpr auto kKernels =
       micro_kernels<T>(std::make_integer_sequence<int, kTileRows * kTileVectors>());
-  // The weights of a pass and those of the next fit any L2 that comes with these registers.
-  constexpr int64_t kPassDepth = 512;
-  constexpr int64_t kCacheLineBytes = 64;
-
+  const Pass& pass = product.pass;
+  const Upcoming& upcoming = product.upcoming;
   const int64_t vectors = ceil_divide(product.columns, kLanes<T>);
-  const int64_t row_size = vectors * kLanes<T>;
-  const int64_t total = product.tap_count * product.depth;
+  const int64_t steps = product.tile_count * pass.rows();
+  TileWork<T> work{
+      .first_tap = pass.first_tap,
+      .tap_count = pass.tap_count,
+      .tap_offset = product.tap_offset + pass.first,
+      .depth = pass.depth,
+      .weights = product.panel + pass.start * vectors * kLanes<T>,
+      .resumes = pass.start > 0,
+      .output = pass.is_last ? product.output : Output<T>{product.output.values},
+      .last_lanes = product.columns - (vectors - 1) * kLanes<T>,
+      // An unmapped address would cost a page walk each time.
+      .prefetch = reinterpret_cast<uintptr_t>(upcoming.bytes > 0 ? upcoming.start : &product),
+      .prefetch_step = 0};
+  if (upcoming.bytes > 0 && steps > 0) {
+    work.prefetch_step = std::min(ceil_divide(upcoming.bytes, steps), kCacheLineBytes);
+  }
   const auto* kernels = &kKernels[(vectors - 1) * kTileRows];
-
-  const auto run_pass = [&](int64_t first_tap, int64_t taps, int64_t first, int64_t depth) {
-    const int64_t start = first_tap * product.depth + first;
-    const int64_t end = start + taps * depth;
-    Output<T> output = product.output;
-    Upcoming upcoming = product.upcoming;
-    if (end < total) {
-      output = {.values = output.values, .bias = output.bias};
-      upcoming = {product.panel + end * row_size,
-                  std::min(end - start, total - end) * row_size * int64_t{sizeof(T)}};
-    }
-    const int64_t steps = std::max<int64_t>(product.tile_count * taps * depth, 1);
-    Pass<T> pass{
-        .first_tap = first_tap,
-        .tap_count = taps,
-        .tap_offset = product.tap_offset + first,
-        .depth = depth,
-        .weights = product.panel + start * row_size,
-        .resumes = start > 0,
-        .output = output,
-        .last_lanes = product.columns - (vectors - 1) * kLanes<T>,
-        // An unmapped address would cost a page walk at each step.
-        .prefetch = reinterpret_cast<uintptr_t>(upcoming.bytes > 0 ? upcoming.start : &product),
-        .prefetch_step =
-            static_cast<uintptr_t>(std::min(ceil_divide(upcoming.bytes, steps), kCacheLineBytes))};
-    for (int64_t t = 0; t < product.tile_count; ++t) {
-      kernels[product.tiles[t].rows - 1](product.tiles[t], pass);
-    }
-  };
-
-  if (total <= kPassDepth) {
-    run_pass(0, product.tap_count, 0, product.depth);
-  } else if (product.depth <= kPassDepth) {
-    const int64_t taps = std::min(ceil_divide(product.tap_count, ceil_divide(total, kPassDepth)),
-                                  ceil_divide(kPassDepth, product.depth));
-    for (int64_t tap = 0; tap < product.tap_count; tap += taps) {
-      run_pass(tap, std::min(taps, product.tap_count - tap), 0, product.depth);
-    }
-  } else {
-    const int64_t depth = ceil_divide(product.depth, ceil_divide(product.depth, kPassDepth));
-    for (int64_t tap = 0; tap < product.tap_count; ++tap) {
-      for (int64_t first = 0; first < product.depth; first += depth) {
-        run_pass(tap, 1, first, std::min(depth, product.depth - first));
-      }
-    }
+  for (int64_t t = 0; t < product.tile_count; ++t) {
+    kernels[product.tiles[t].rows - 1](product.tiles[t], work);
   }
 }
 

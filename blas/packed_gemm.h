@@ -57,16 +57,58 @@ struct Upcoming {
   int64_t bytes = 0;
 };
 
-/// The product of some row tiles and one panel of B.
+/// A pass covers about this much of a product's depth, so that a block of A and two stretches of
+/// a panel, the one in use and the next, fit in L2 together.
+inline constexpr int64_t kPassDepth = 384;
+
+/// Part of a product's depth: some whole taps, or part of one.
+struct Pass {
+  int64_t first_tap;
+  int64_t tap_count;
+  /// The elements that count in each tap.
+  int64_t first;
+  int64_t depth;
+  /// The first of its rows of B.
+  int64_t start;
+  bool is_last;
+
+  int64_t rows() const { return tap_count * depth; }
+};
+
+/// Calls visit(pass) for nearly equal passes over `tap_count` taps of `depth` elements, in order.
+template <class Visit>
+void for_each_pass(int64_t tap_count, int64_t depth, const Visit& visit) {
+  const int64_t total = tap_count * depth;
+  if (total <= kPassDepth) {
+    visit(Pass{0, tap_count, 0, depth, 0, true});
+    return;
+  }
+  const int64_t taps = ceil_divide(tap_count, ceil_divide(total, kPassDepth));
+  const int64_t step = ceil_divide(depth, ceil_divide(depth, kPassDepth));
+  for (int64_t tap = 0; tap < tap_count; tap += taps) {
+    for (int64_t first = 0; first < depth; first += step) {
+      Pass pass{tap,
+                std::min(taps, tap_count - tap),
+                first,
+                std::min(step, depth - first),
+                tap * depth + first,
+                false};
+      pass.is_last = pass.start + pass.rows() == total;
+      visit(pass);
+    }
+  }
+}
+
+/// One pass of the product of some row tiles and one panel of B. The first pass sets the output,
+/// later ones add to it, and the last finishes it.
 template <class T>
 struct PanelProduct {
   const RowTile<T>* tiles;
   int64_t tile_count;
-  int64_t tap_count;
-  /// The stretch that counts starts this far past each tap's pointer, and is `depth` long.
+  /// Added to each tap's pointers.
   int64_t tap_offset;
-  int64_t depth;
-  /// [tap_count * depth][PanelLayout::padded(columns)], aligned to a vector.
+  Pass pass;
+  /// [the whole depth][PanelLayout::padded(columns)], aligned to a vector.
   const T* panel;
   int64_t columns;
   Output<T> output;

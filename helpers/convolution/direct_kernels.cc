@@ -16,7 +16,7 @@ namespace {
 using namespace blas::HWY_NAMESPACE;
 using blas::kTileRows;
 
-// These always compute a whole tile: the taps of rows that it lacks point at zeros.
+// These always compute a whole tile: the taps of rows that it lacks are still readable.
 
 template <class T, int Vectors, class Count>
 HWY_INLINE void depthwise_tile(const DirectJob<T>& job, const blas::RowTile<T>& tile,

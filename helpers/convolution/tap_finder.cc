@@ -109,6 +109,41 @@ void TapFinder<T>::mark_empty_taps(blas::Tap<T>* taps, int rows) const {
   }
 }
 
+/// Whether `count` columns from `column` on exist, and their windows see neither side nor holes.
+template <class T>
+bool TapFinder<T>::is_interior(int64_t column, int count) const {
+  const auto& [window, inputs, outputs] = axes_[2];
+  const int64_t first = column * window.stride - window.padding_low;
+  const int64_t last =
+      first + (count - 1) * window.stride + (window.size - 1) * window.window_dilation;
+  return window.base_dilation == 1 && column + count <= outputs && first >= 0 && last < inputs;
+}
+
+/// The usual tile, whose rows are evenly spaced. The rows that it lacks repeat its last.
+template <class T>
+void TapFinder<T>::find_interior(int64_t output_row, int64_t column, std::span<const int64_t> rows,
+                                 blas::RowTile<T>& tile, blas::Tap<T>* taps) const {
+  const WindowDimension& window = axes_[2].window;
+  std::array<int64_t, kTileRows> starts;
+  for (int r = 0; r < kTileRows; ++r) {
+    const int64_t own = column + std::min(r, tile.rows - 1);
+    tile.offsets[r] = (output_row * axes_[2].outputs + own) * output_channels_;
+    starts[r] = (own * window.stride - window.padding_low) * input_channels_;
+  }
+  const int64_t row_taps = joins_columns_ ? 1 : window.size;
+  const int64_t tap_step = window.window_dilation * input_channels_;
+  for (const int64_t row : rows) {
+    for (int64_t k = 0; k < row_taps; ++k, ++taps) {
+      if (row < 0) {
+        (*taps)[0] = nullptr;
+        continue;
+      }
+      const T* const origin = x_ + row + k * tap_step;
+      for (int r = 0; r < kTileRows; ++r) (*taps)[r] = origin + starts[r];
+    }
+  }
+}
+
 template <class T>
 std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
                                                      const Block& block) const {
@@ -134,6 +169,11 @@ std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
     blas::RowTile<T>& tile = block.tiles[t];
     tile.taps = taps;
     tile.rows = static_cast<int>(short_rows + (t < tall_tiles ? 1 : 0));
+    if (is_interior(column, tile.rows)) {
+      find_interior(output_row, column, rows, tile, taps);
+      place = column += tile.rows;
+      continue;
+    }
     for (int r = 0; r < tile.rows; ++r, ++place) {
       if (place == across.outputs) {
         place = column = 0;

@@ -54,6 +54,9 @@ class TapFinder {
   int64_t next_column(int64_t column) const;
   int64_t column_at(int64_t place) const;
   const T* joined_tap(const T* row, int64_t first_column, T*& edge) const;
+  bool is_interior(int64_t column, int count) const;
+  void find_interior(int64_t output_row, int64_t column, std::span<const int64_t> rows,
+                     blas::RowTile<T>& tile, blas::Tap<T>* taps) const;
   void mark_empty_taps(blas::Tap<T>* taps, int rows) const;
 
   const T* x_;

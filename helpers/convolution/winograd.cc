@@ -197,16 +197,18 @@ class WinogradAlgorithm final : public Algorithm<T> {
     const int64_t matrix_size = depth * panel.row_size;
     for (int64_t point = 0; point < points_; ++point) {
       const T* matrix = panel.data + point * matrix_size;
-      weights_.gemm().multiply(
-          {.tiles = workspace.row_tiles.data(),
-           .tile_count = workspace.row_tile_count,
-           .tap_count = 1,
-           .tap_offset = point * workspace.inputs.point_stride + panel.group * depth,
-           .depth = depth,
-           .panel = matrix,
-           .columns = panel.row_size,
-           .output = {workspace.products.values.data() + point * workspace.products.point_stride},
-           .upcoming = weights_.upcoming(matrix + matrix_size, matrix_size)});
+      blas::for_each_pass(1, depth, [&](const blas::Pass& pass) {
+        weights_.gemm().multiply(
+            {.tiles = workspace.row_tiles.data(),
+             .tile_count = workspace.row_tile_count,
+             .tap_offset = point * workspace.inputs.point_stride + panel.group * depth,
+             .pass = pass,
+             .panel = matrix,
+             .columns = panel.row_size,
+             .output = {workspace.products.values.data() + point * workspace.products.point_stride},
+             .upcoming = weights_.upcoming(matrix + (pass.start + pass.rows()) * panel.row_size,
+                                           pass.rows() * panel.row_size)});
+      });
     }
   }
 

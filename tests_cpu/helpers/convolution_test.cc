@@ -46,6 +46,7 @@ TEST(Convolution, MatchesWhereTheWorkIsCutIntoBlocksAndPasses) {
   expect_every_algorithm_to_match(same_3x3(random, 83, 70, 5, 20));
   expect_every_algorithm_to_match(same_3x3(random, 9, 11, 130, 135));
   expect_every_algorithm_to_match(same_3x3(random, 3, 5, 1100, 21));
+  expect_every_algorithm_to_match(same_3x3(random, 2, 7, 512, 259));  // Its rows are gathered.
   expect_every_algorithm_to_match(
       ConvolutionCase::make(random, DType::float32, 2, {41, 37},
                             Window::parse("size=4x4 pad=2_2x2_2 lhs_dilate=2x3"), 1, 4, 9));
