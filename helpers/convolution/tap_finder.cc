@@ -159,6 +159,11 @@ std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
   int64_t place = begin % across.outputs;
   int64_t column = column_at(place);
   find_window_rows(output_row, rows.data(), rows.data() + rows.size());
+  const auto wrap_at_row_end = [&] {
+    if (place < across.outputs) return;
+    place = column = 0;
+    find_window_rows(++output_row, rows.data(), rows.data() + rows.size());
+  };
 
   // Tiles of nearly equal height: one with a row or two would wait on its own sums.
   const int64_t tile_count = ceil_divide(end - begin, kTileRows);
@@ -169,16 +174,14 @@ std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
     blas::RowTile<T>& tile = block.tiles[t];
     tile.taps = taps;
     tile.rows = static_cast<int>(short_rows + (t < tall_tiles ? 1 : 0));
+    wrap_at_row_end();
     if (is_interior(column, tile.rows)) {
       find_interior(output_row, column, rows, tile, taps);
       place = column += tile.rows;
       continue;
     }
     for (int r = 0; r < tile.rows; ++r, ++place) {
-      if (place == across.outputs) {
-        place = column = 0;
-        find_window_rows(++output_row, rows.data(), rows.data() + rows.size());
-      }
+      wrap_at_row_end();
       tile.offsets[r] = (output_row * across.outputs + column) * output_channels_;
       blas::Tap<T>* tap = taps;
       if (joins_columns_) {
