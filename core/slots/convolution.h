@@ -72,7 +72,7 @@ namespace helpers {
 /// with any strides. The kernel may keep them.
 NDOPS_API inline constinit HelperSlot<std::shared_ptr<const ConvolutionKernel>(
     const ConvolutionSpec& spec, const Tensor& weights, const Tensor& bias, WeightPacker packed)>
-    prepare_convolution{"convolution"};
+    prepare_convolution{"convolution", InCudaPlugin{}};
 
 }  // namespace helpers
 }  // namespace ndops

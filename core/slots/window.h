@@ -28,7 +28,7 @@ namespace ndops::helpers {
 /// As the reduce_window op. x has any strides.
 NDOPS_API inline constinit HelperSlot<void(const Tensor& x, Reducer reducer, const Window& window,
                                            const Tensor& result)>
-    reduce_window{"reduce_window"};
+    reduce_window{"reduce_window", InCudaPlugin{}};
 
 /// For each of the `maxima` that reduce_window found in the contiguous x, the row-major index of
 /// the first element under its window that equals it or is NaN, and -1 if there is none. Without
@@ -36,10 +36,10 @@ NDOPS_API inline constinit HelperSlot<void(const Tensor& x, Reducer reducer, con
 NDOPS_API inline constinit HelperSlot<void(const Tensor& x, const Window& window,
                                            const Tensor& maxima, bool include_batch,
                                            const Tensor& indices)>
-    locate_maxima{"locate_maxima"};
+    locate_maxima{"locate_maxima", InCudaPlugin{}};
 
 /// Replaces each element of a contiguous float32 or float64 tensor with |element| ^ exponent.
 NDOPS_API inline constinit HelperSlot<void(double exponent, const Tensor& values)> raise_magnitudes{
-    "raise_magnitudes"};
+    "raise_magnitudes", InCudaPlugin{}};
 
 }  // namespace ndops::helpers

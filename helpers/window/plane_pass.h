@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "helpers/window/axis_window.h"
+#include "core/axis_window.h"
 #include "helpers/window/row_kernels.h"
 
 namespace ndops::cpu {

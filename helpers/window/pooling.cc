@@ -4,10 +4,10 @@
 #include <cmath>
 #include <vector>
 
+#include "core/axis_window.h"
 #include "core/convert_element.h"
 #include "core/integer_math.h"
 #include "core/slots/window.h"
-#include "helpers/window/axis_window.h"
 
 namespace ndops::cpu {
 namespace {

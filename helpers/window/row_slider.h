@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/allocator.h"
-#include "helpers/window/axis_window.h"
+#include "core/axis_window.h"
 #include "helpers/window/row_kernels.h"
 #include "ndops/function_ref.h"
 

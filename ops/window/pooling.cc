@@ -84,7 +84,9 @@ Tensor tap_counts(const OpContext& op, const Pooling& pooling, int axis, const T
   const WindowDimension& declared = pooling.declared[axis];
   const WindowDimension& used = pooling.window[full_axis];
   const bool count_padding = op.attr<bool>("count_padding");
-  const auto scalar = [&](int64_t count) { return scalar_of(sums.dtype(), count); };
+  const auto scalar = [&](int64_t count) {
+    return scalar_of(sums.dtype(), count).to(sums.device(), op.launch());
+  };
   if (count_padding ? used == declared : used.padding_low == 0 && used.padding_high == 0) {
     return scalar(used.size);
   }

@@ -1,7 +1,7 @@
 // Nothing here overflows, because Window::output_size() has checked that the dilated input fits
 // 64 bits with either padding or both, and positions stay within those bounds.
 
-#include "helpers/window/axis_window.h"
+#include "core/axis_window.h"
 
 #include <algorithm>
 #include <numeric>
@@ -9,7 +9,7 @@
 
 #include "core/integer_math.h"
 
-namespace ndops::cpu {
+namespace ndops {
 namespace {
 
 /// The x with value * x = 1 (mod modulus), perhaps negative, for coprime arguments.
@@ -52,34 +52,6 @@ AxisWindow::AxisWindow(const WindowDimension& dimension, int64_t input_size)
   }
 }
 
-Taps AxisWindow::taps(int64_t output) const {
-  const int64_t from = start(output);
-  const int64_t dilation = dimension_.window_dilation;
-  // Most windows have no dilation, and a division would cost more than all the rest.
-  const auto taps_within = [&](int64_t length) {
-    return length <= 0 ? 0 : dilation == 1 ? length : ceil_divide(length, dilation);
-  };
-  const int64_t first_tap = taps_within(-from);
-  const int64_t end_tap = std::min(dimension_.size, taps_within(dilated_size_ - from));
-  if (first_tap >= end_tap) return {};
-  if (dimension_.base_dilation != 1) return taps_among_holes(from, first_tap, end_tap);
-  return {from + first_tap * dilation, end_tap - first_tap};
-}
-
-// A tap meets an element where its position is a multiple of the base dilation. This solves that
-// congruence for the number of taps to skip.
-Taps AxisWindow::taps_among_holes(int64_t start, int64_t first_tap, int64_t end_tap) const {
-  const int64_t position = start + first_tap * dimension_.window_dilation;
-  const int64_t common = dimension_.window_dilation / step_;
-  if (position % common != 0) return {};
-  auto skipped =
-      static_cast<int64_t>(-static_cast<__int128>(position / common) * step_inverse_ % tap_period_);
-  if (skipped < 0) skipped += tap_period_;
-  if (skipped >= end_tap - first_tap) return {};
-  return {(position + skipped * dimension_.window_dilation) / dimension_.base_dilation,
-          ceil_divide(end_tap - first_tap - skipped, tap_period_)};
-}
-
 IndexRange AxisWindow::inputs_of(IndexRange outputs) const {
   const auto elements_before = [&](int64_t position) {
     return std::clamp<int64_t>(ceil_divide(position, dimension_.base_dilation), 0, input_size_);
@@ -97,4 +69,4 @@ WindowDimension AxisWindow::restricted_to(IndexRange outputs) const {
   return part;
 }
 
-}  // namespace ndops::cpu
+}  // namespace ndops
