@@ -5,14 +5,6 @@
 #include "core/slots/elementwise.h"
 
 namespace ndops {
-namespace {
-
-DType common_dtype(const OpArguments& op, const FunctorTraits& functor) {
-  const DType first = op.input("x").dtype;
-  return functor.arity == 1 ? first : promote(first, op.input("y").dtype);
-}
-
-}  // namespace
 
 OpBuilder functor_op_ports(std::string_view name, const FunctorTraits& functor) {
   OpBuilder builder(name);
@@ -31,16 +23,21 @@ OpBuilder functor_op_ports(std::string_view name, const FunctorTraits& functor) 
   return builder;
 }
 
+// Below, a functor of one argument has x stand in for y.
+
 void infer_functor_shape(ShapeContext& op, const FunctorTraits& functor) {
-  const DType common = common_dtype(op, functor);
-  const Shape& first = op.input("x").shape;
+  const TensorSpec& x = op.input("x");
+  const TensorSpec& y = functor.arity == 1 ? x : op.input("y");
+  const DType common = promote(x.dtype, y.dtype);
   op.set_output("result", functor.is_predicate ? DType::boolean : common,
-                functor.arity == 1 ? first : broadcast_shapes(first, op.input("y").shape));
+                broadcast_shapes(x.shape, y.shape));
 }
 
 void run_functor(OpContext& op, const FunctorTraits& functor) {
-  const std::array inputs{&op.input("x"), functor.arity == 1 ? nullptr : &op.input("y")};
-  helpers::elementwise(op.launch(), functor.index, common_dtype(op, functor),
+  const Tensor& x = op.input("x");
+  const Tensor& y = functor.arity == 1 ? x : op.input("y");
+  const std::array inputs{&x, &y};
+  helpers::elementwise(op.launch(), functor.index, promote(x.dtype(), y.dtype()),
                        std::span(inputs).first(functor.arity), op.output("result"));
 }
 
