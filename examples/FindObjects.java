@@ -30,7 +30,8 @@ public final class FindObjects {
       Tensor gray = scope.squeeze(scope.rgbToGrayscale(photo), o -> o.axes(-1));
       Tensor labels = scope.connectedComponents(foreground(scope, gray), o -> o.connectivity(8));
       var stats = scope.componentStats(labels);
-      int[] boxes = dropSpecks(stats.boxes().toIntArray(), stats.areas().toLongArray(), gray.size());
+      long[] areas = stats.areas().toLongArray();
+      int[] boxes = dropSpecks(stats.boxes().toIntArray(), areas, gray.size());
       int count = boxes.length / 4;
 
       Tensor batch = scope.expandDims(photo, 0);

@@ -2,7 +2,7 @@
 # Installs what ./dev needs. The package names are those of Debian 12.
 
 clang_format=clang-format-19
-clang_tidy=clang-tidy-19
+clang_tidy=clang-tidy-22  # Earlier ones search the system headers too, and take five times as long.
 python=.venv/bin/python
 
 install_debian() {
