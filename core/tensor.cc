@@ -134,23 +134,23 @@ Tensor Tensor::select(int axis, int64_t index) const {
   return view(std::move(new_shape), std::move(new_strides), index * strides_[axis]);
 }
 
-Tensor Tensor::broadcast_to(const Shape& target) const {
-  require_broadcasts_to(shape(), target);
-  Strides new_strides = Strides::filled(target.size(), 0);
+Tensor Tensor::broadcast_to(const Shape& shape) const {
+  require_broadcasts_to(spec_.shape, shape);
+  Strides new_strides = Strides::filled(shape.size(), 0);
   for (int axis = 0; axis < rank(); ++axis) {
-    if (shape()[axis] != 1) new_strides[target.size() - rank() + axis] = strides_[axis];
+    if (spec_.shape[axis] != 1) new_strides[shape.size() - rank() + axis] = strides_[axis];
   }
-  return view(target, std::move(new_strides), 0);
+  return view(shape, std::move(new_strides), 0);
 }
 
-Tensor Tensor::reshape(const Shape& target, const LaunchContext& context) const {
-  REQUIRE_TRUE(element_count(target) == size_, "the {} elements of the shape {} do not fill {}",
-               size_, shape(), target);
-  if (contiguous_) return view(target, contiguous_strides(target), 0);
-  if (auto new_strides = reshaped_strides(shape(), strides_, target)) {
-    return view(target, std::move(*new_strides), 0);
+Tensor Tensor::reshape(const Shape& shape, const LaunchContext& context) const {
+  REQUIRE_TRUE(element_count(shape) == size_, "the {} elements of the shape {} do not fill {}",
+               size_, spec_.shape, shape);
+  if (contiguous_) return view(shape, contiguous_strides(shape), 0);
+  if (auto new_strides = reshaped_strides(spec_.shape, strides_, shape)) {
+    return view(shape, std::move(*new_strides), 0);
   }
-  return clone(context).reshape(target);
+  return clone(context).reshape(shape);
 }
 
 Tensor Tensor::contiguous(const LaunchContext& context) const {
