@@ -100,6 +100,7 @@ void draw_bounding_boxes(benchmark::State& state) {
   std::minstd_rand generator;
   std::uniform_real_distribution<float> half(0, 0.5);
   std::vector<float> corners;
+  corners.reserve(4 * kBoxes);
   for (int i = 0; i < 4 * kBoxes; ++i) {
     corners.push_back(half(generator) + (i % 4 < 2 ? 0 : corners[i - 2]));
   }

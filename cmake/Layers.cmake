@@ -42,4 +42,6 @@ function(ndops_link_layers)
   target_compile_features(ndops PUBLIC cxx_std_20)
   # The pool's threads outlive any user of the library, so it must never be unloaded.
   target_link_options(ndops PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+  # A small call makes dozens of calls to exported functions; these then skip the PLT.
+  target_link_options(ndops PRIVATE LINKER:-Bsymbolic-functions)
 endfunction()

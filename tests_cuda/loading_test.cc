@@ -25,6 +25,7 @@ class Loading : public testing::Test {
         "2>&1",
         emulated_plugin().string(), environment, (build_folder() / "bin/ndops").string(),
         arguments);
+    // NOLINTNEXTLINE(bugprone-command-processor): the shell sets the environment.
     FILE* pipe = popen(line.c_str(), "r");
     std::string output;
     for (int next = 0; (next = std::fgetc(pipe)) != EOF;) output += static_cast<char>(next);

@@ -27,8 +27,6 @@ using Atomic64 = unsigned long long;
 struct Grid {
   int64_t blocks = 1;
   int threads = kBlockThreads;
-  /// For dynamic_shared(); with any __shared__ variables, up to 48 KiB.
-  int64_t shared_bytes = 0;
 };
 
 inline Grid thread_for_each(int64_t items) {
@@ -45,7 +43,6 @@ void launch(const LaunchContext& context, Grid grid, void (*kernel)(Parameters..
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(static_cast<unsigned>(std::min(grid.blocks, most_blocks)));
   config.blockDim = dim3(grid.threads);
-  config.dynamicSmemBytes = grid.shared_bytes;
   config.stream = stream.native();
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
@@ -89,13 +86,6 @@ __device__ inline int lowest_bit(unsigned mask) {
 }
 __device__ inline int highest_bit(unsigned mask) {
   return 31 - __clz(static_cast<int>(mask));
-}
-
-/// The block's Grid::shared_bytes, aligned to 16.
-template <class T>
-__device__ T* dynamic_shared() {
-  extern __shared__ uint4 dynamic_shared_memory[];
-  return reinterpret_cast<T*>(dynamic_shared_memory);
 }
 
 /// An uninitialised array on the context's card. It may be dropped while kernels that use it are

@@ -11,6 +11,7 @@ namespace ndops::cuda {
 CudaCard::CudaCard(int index) : index_(index) {
   check(cudaGetDeviceProperties(&properties_, index), "describe the card");
   make_current();
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): both enums are set below.
   cudaMemPoolProps pool{};
   pool.allocType = cudaMemAllocationTypePinned;
   pool.location.type = cudaMemLocationTypeDevice;

@@ -30,6 +30,7 @@ class Cli : public ::testing::Test {
 
   /// Runs `ndops` in the folder with the shell's `words`, and returns its standard output.
   std::string output_of(const std::string& words, int expected_status = 0) const {
+    // NOLINTNEXTLINE(bugprone-command-processor): the tests use the shell's redirections.
     const int status = std::system(fmt::format("cd '{}' && '{}' >stdout 2>stderr {}",
                                                (folder / "").native(), NDOPS_CLI_PATH, words)
                                        .c_str());

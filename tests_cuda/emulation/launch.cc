@@ -5,21 +5,11 @@
 #include "block.h"
 #include "machine.h"
 
-namespace ndops::cuda {
-
-/// What dynamic_shared() returns: the most that a launch may ask for, and a margin.
-thread_local uint4 dynamic_shared_memory[(49 << 10) / sizeof(uint4)];
-
-}  // namespace ndops::cuda
-
 namespace ndops::emulation {
 namespace {
 
-constexpr size_t kSharedMargin = 1 << 10;
-
-std::byte* dynamic_shared_bytes() {
-  return reinterpret_cast<std::byte*>(cuda::dynamic_shared_memory);
-}
+/// Its address tells this module's thread-local storage from that of others.
+thread_local std::byte landmark;
 
 /// Poisons this module's thread-local storage, which holds every __shared__ variable.
 void poison_shared_memory() {
@@ -33,7 +23,7 @@ void poison_shared_memory() {
     }
     return 0;
   };
-  dl_iterate_phdr(visit, dynamic_shared_bytes());
+  dl_iterate_phdr(visit, &landmark);
 }
 
 Fault run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
@@ -45,9 +35,7 @@ Fault run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& th
     blockIdx = dim3(order[i], 0, 0);
     if (const Fault fault = run_block(thread)) return fault;
   }
-  const std::byte* const margin = dynamic_shared_bytes() + config.dynamicSmemBytes;
-  if (is_poisoned(margin, margin + kSharedMargin)) return {};
-  return {cudaErrorIllegalAddress, "emulated: a kernel wrote past its dynamic shared memory"};
+  return {};
 }
 
 bool is_within(dim3 size, int limit) {

@@ -109,7 +109,7 @@ using namespace ndops::emulation;
 
 cudaError_t cudaDriverGetVersion(int* version) {
   const char* given = std::getenv("NDOPS_EMULATED_DRIVER");
-  *version = given != nullptr ? std::atoi(given) : CUDART_VERSION;
+  *version = given != nullptr ? static_cast<int>(std::strtol(given, nullptr, 10)) : CUDART_VERSION;
   return cudaSuccess;
 }
 
