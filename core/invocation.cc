@@ -108,7 +108,8 @@ void Invocation::check_supplied(size_t position, const TensorSpec& spec) const {
 bool Invocation::can_write_directly(size_t position) const {
   if (position >= supplied.size()) return false;
   const Tensor& target = supplied[position];
-  if (!target.defined() || !target.is_contiguous()) return false;
+  if (!target.defined()) return false;
+  if (!target.is_contiguous() && !port_at(op.outputs, position).any_strides) return false;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!target.overlaps(inputs[i])) continue;
     if (position > 0 || !port_at(op.inputs, i).in_place || !target.is_same_view(inputs[i])) {

@@ -114,6 +114,26 @@ OpBuilder& OpBuilder::prepared(std::string_view input) {
   return *this;
 }
 
+OpBuilder& OpBuilder::spec_only(std::string_view input) {
+  port(input).spec_only = true;
+  return *this;
+}
+
+OpBuilder& OpBuilder::any_strides(std::string_view output) {
+  port(output).any_strides = true;
+  return *this;
+}
+
+OpBuilder& OpBuilder::elementwise() {
+  op_.elementwise = true;
+  return *this;
+}
+
+OpBuilder& OpBuilder::commutative() {
+  op_.commutative = true;
+  return *this;
+}
+
 OpBuilder& OpBuilder::helper(const HelperSlotBase& slot) {
   op_.helpers.push_back(&slot);
   return *this;

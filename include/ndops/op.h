@@ -66,6 +66,14 @@ class NDOPS_API OpBuilder {
   OpBuilder& view_of(std::string_view input);
   /// OP_PREPARE reads this input's values.
   OpBuilder& prepared(std::string_view input);
+  /// Only this input's dtype and shape are read, never its elements.
+  OpBuilder& spec_only(std::string_view input);
+  /// The helper can write this output with any strides, such as straight into part of a concat.
+  OpBuilder& any_strides(std::string_view output);
+
+  /// What graphs may assume when they match and move the op; see OpDef.
+  OpBuilder& elementwise();
+  OpBuilder& commutative();
 
   /// The slots and ops that the implementation calls, from which its devices follow.
   OpBuilder& helper(const HelperSlotBase& slot);

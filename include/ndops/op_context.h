@@ -95,8 +95,8 @@ class NDOPS_API OpContext : public OpArguments {
 
   /// What the shape function said of the output.
   const TensorSpec& output_spec(std::string_view name, int index = 0) const;
-  /// Where to write the output. It is contiguous and overlaps no input, except that it may be an
-  /// in_place() input itself.
+  /// Where to write the output. It is contiguous unless declared any_strides(), and overlaps no
+  /// input, except that it may be an in_place() input itself.
   const Tensor& output(std::string_view name, int index = 0);
   /// The same for an output whose size depends on the data, once that is known.
   const Tensor& allocate_output(std::string_view name, const Shape& shape);

@@ -51,6 +51,10 @@ struct PortDef {
   bool viewed = false;
   /// Inputs only: the prepare step reads its values, so a prepared op holds it as a constant.
   bool prepared = false;
+  /// Inputs only: only its dtype and shape are read, so a graph need not compute it.
+  bool spec_only = false;
+  /// Outputs only: the implementation can write it with any strides.
+  bool any_strides = false;
 };
 
 struct AttrDef {
@@ -74,6 +78,11 @@ struct NDOPS_API OpDef {
   std::vector<PortDef> inputs{};
   std::vector<AttrDef> attributes{};
   std::vector<PortDef> outputs{};
+
+  /// Each element of the output depends only on the same element of each broadcast input.
+  bool elementwise = false;
+  /// Swapping the first two inputs changes nothing.
+  bool commutative = false;
 
   /// The slots and the other ops that the implementation calls.
   std::vector<const HelperSlotBase*> helpers{};

@@ -36,6 +36,7 @@ DECLARE_OP(cast)
     .required_attr<DType>("dtype", "The result's dtype.")
     .output("result", "The shape of x.")
     .in_place("x")
+    .elementwise()
     .helper(helpers::convert);
 
 DECLARE_TYPES(cast) {

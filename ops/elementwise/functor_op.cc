@@ -8,7 +8,7 @@ namespace ndops {
 
 OpBuilder functor_op_ports(std::string_view name, const FunctorTraits& functor) {
   OpBuilder builder(name);
-  builder.family("elementwise").helper(helpers::elementwise);
+  builder.family("elementwise").elementwise().helper(helpers::elementwise);
   if (functor.arity == 1) {
     builder.input("x", "The values.");
     builder.output("result", "The shape of x.");
