@@ -1,20 +1,50 @@
 #include "core/attribute_set.h"
 
 #include <algorithm>
+#include <limits>
 
+#include "core/convert_element.h"
 #include "core/text.h"
 
 namespace ndops {
 namespace {
 
-/// A number for a rank-0 tensor, and a list for a vector.
-template <class Number, DTypeSet Allowed>
-AttrValue read_numbers(const Tensor& input) {
-  std::vector<Number> numbers;
-  dispatch<Allowed>(input.dtype(), [&]<class T>() {
-    for (const T value : input.to_vector<T>()) numbers.push_back(static_cast<Number>(value));
+template <class Number>
+std::vector<Number> read_numbers(std::string_view name, const Tensor& input) {
+  const Tensor dense = input.to(Device{}).contiguous();
+  std::vector<Number> numbers(dense.size());
+  dispatch<kNumbersAndBool>(dense.dtype(), [&]<class T>() {
+    std::transform(dense.data<T>(), dense.data<T>() + dense.size(), numbers.begin(),
+                   convert_element<Number, T>);
   });
-  return input.rank() == 0 ? AttrValue(numbers[0]) : AttrValue(std::move(numbers));
+  if (dense.dtype() == DType::uint64) {
+    REQUIRE_TRUE(std::ranges::all_of(numbers, [](Number number) { return number >= 0; }),
+                 "{} must not exceed {}", name, std::numeric_limits<int64_t>::max());
+  }
+  return numbers;
+}
+
+Padding read_padding(std::string_view name, const Tensor& input) {
+  REQUIRE_TRUE(input.rank() == 2 && input.dim(1) == 2, "{} must have the shape [rank, 2], got {}",
+               name, input.shape());
+  const IntList edges = read_numbers<int64_t>(name, input);
+  std::vector<PaddingDimension> dimensions(input.dim(0));
+  for (size_t i = 0; i < dimensions.size(); ++i) dimensions[i] = {edges[2 * i], edges[2 * i + 1]};
+  return Padding(std::move(dimensions));
+}
+
+AttrValue read_attribute(const AttrDef& attribute, const Tensor& input) {
+  const std::string& name = attribute.name;
+  if (attribute.type == AttrType::padding) return read_padding(name, input);
+  if (attribute.type == AttrType::int_list || attribute.type == AttrType::float_list) {
+    REQUIRE_TRUE(input.rank() <= 1, "{} must have rank 0 or 1, got shape {}", name, input.shape());
+    if (attribute.type == AttrType::int_list) return read_numbers<int64_t>(name, input);
+    return read_numbers<double>(name, input);
+  }
+  REQUIRE_TRUE(input.size() == 1, "{} must hold one element, got shape {}", name, input.shape());
+  if (attribute.type == AttrType::floating) return read_numbers<double>(name, input)[0];
+  const int64_t integer = read_numbers<int64_t>(name, input)[0];
+  return attribute.type == AttrType::boolean ? AttrValue(integer != 0) : AttrValue(integer);
 }
 
 void require_allowed(const AttrDef& attribute, const AttrValue& value) {
@@ -35,11 +65,8 @@ AttributeSet::AttributeSet(const OpDef& op, const Attributes& given) : op_(op) {
 }
 
 void AttributeSet::set_from_input(std::string_view name, const Tensor& input) {
-  REQUIRE_TRUE(input.rank() <= 1, "{} must have rank 0 or 1, got shape {}", name, input.shape());
-  constexpr DTypeSet kWideFloats{DType::float32, DType::float64};
-  set(index_of(name), converted_.emplace_front(kIndices.contains(input.dtype())
-                                                   ? read_numbers<int64_t, kIndices>(input)
-                                                   : read_numbers<double, kWideFloats>(input)));
+  const int index = index_of(name);
+  set(index, converted_.emplace_front(read_attribute(op_.attributes[index], input)));
 }
 
 void AttributeSet::complete() {

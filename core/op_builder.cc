@@ -61,10 +61,12 @@ OpBuilder& OpBuilder::attribute_input(std::string_view attribute) {
   input.sets_attribute = true;
   const AttrDef* declared = find_named(op_.attributes, attribute);
   const AttrType type = declared == nullptr ? AttrType::string : declared->type;
-  if (type == AttrType::integer || type == AttrType::int_list) {
-    input.dtypes = kIndices;
+  if (type == AttrType::integer || type == AttrType::int_list || type == AttrType::padding) {
+    input.dtypes = kIntegers;
   } else if (type == AttrType::floating || type == AttrType::float_list) {
-    input.dtypes = kIndices | DTypeSet{DType::float32, DType::float64};
+    input.dtypes = kNumbers;
+  } else if (type == AttrType::boolean) {
+    input.dtypes = kIntegers | DTypeSet{DType::boolean};
   } else {
     fault_ = fmt::format("{} is not a numeric attribute", attribute);
   }

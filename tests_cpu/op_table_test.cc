@@ -189,9 +189,12 @@ TEST_P(EveryOp, MayWriteOverAnInput) {
 TEST_P(EveryOp, GivesTheSameWhenPrepared) {
   for_each_case([&](const OpCase& record) {
     std::vector<Tensor> constants = record.inputs;
-    const Tensor first = std::exchange(constants[0], Tensor());
+    std::vector<Tensor> open;
+    if (!constants.empty()) {
+      open.push_back(std::exchange(constants[0], Tensor()));
+    }
     const PreparedOp prepared(op(), constants, record.attributes);
-    for (int turn = 0; turn < 2; ++turn) expect_results(prepared({first}, launch), record);
+    for (int turn = 0; turn < 2; ++turn) expect_results(prepared(open, launch), record);
   });
 }
 

@@ -82,9 +82,12 @@ DECLARE_OP(pad)
     .input("x", "The values.")
     .optional_input("fill",
                     "One element to use in place of value: a string, or any 64-bit integer.")
-    .required_attr<Padding>("padding", "The amounts for each axis. A negative edge crops.")
+    .required_attr<Padding>("padding",
+                            "The amounts for each axis; as a tensor, [rank, 2] with the low and "
+                            "high edges. A negative edge crops.")
     .attr("mode", PadMode::constant, "Where the new elements come from.")
     .attr("value", 0.0, "The constant. For strings, 0 means the empty one.")
+    .attribute_input("padding")
     .output("result", "The padded tensor.")
     .helper(helpers::copy);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/slots/elementwise.h"
+#include "ops/shape/axes.h"
 #include "ops/shape/view_op.h"
 
 namespace ndops {
@@ -12,17 +13,6 @@ void reshape_to_output(OpContext& op) {
   op.set_output("result", op.input("x").reshape(op.output_spec("result").shape, op.launch()));
 }
 
-/// For each of `rank` axes, whether `axes` names it.
-std::vector<bool> mark_axes(const IntList& axes, int rank) {
-  std::vector<bool> marked(rank);
-  for (const int64_t given : axes) {
-    const int axis = normalize_axis(given, rank);
-    REQUIRE_TRUE(!marked[axis], "axes name axis {} twice", axis);
-    marked[axis] = true;
-  }
-  return marked;
-}
-
 }  // namespace
 
 DECLARE_OP(reshape)
@@ -30,6 +20,7 @@ DECLARE_OP(reshape)
     .doc("Gives the elements, in row-major order, another shape.")
     .input("x", "The values.")
     .required_attr<IntList>("shape", "The new sizes. One may be -1, to take what is left.")
+    .attr("copy_zeros", false, "Whether a 0 stands for the size of x along the same axis.")
     .attribute_input("shape")
     .output("result", "A view of x where its strides allow, as when it is contiguous; else a copy.")
     .view_of("x")
@@ -44,6 +35,14 @@ DECLARE_SHAPE_FN(reshape) {
   const Shape given(op.attr<IntList>("shape"));
   const int64_t count = element_count(x.shape);
   Shape shape = given;
+  if (op.attr<bool>("copy_zeros")) {
+    for (int axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] != 0) continue;
+      REQUIRE_TRUE(axis < x.rank(), "the shape {} copies axis {}, which {} lacks", given, axis,
+                   x.shape);
+      shape[axis] = x.shape[axis];
+    }
+  }
   REQUIRE_TRUE(std::count(shape.begin(), shape.end(), -1) <= 1,
                "only one size may be -1, got the shape {}", given);
   if (int64_t* open = std::find(shape.begin(), shape.end(), -1); open != shape.end()) {
@@ -58,6 +57,59 @@ DECLARE_SHAPE_FN(reshape) {
 }
 
 OP_IMPL(reshape) {
+  reshape_to_output(op);
+}
+
+DECLARE_OP(reshape_as)
+    .alias("reshapeas")
+    .family("shape")
+    .doc("Gives the elements, in row-major order, the shape of another tensor.")
+    .input("x", "The values.")
+    .input("like", "Has as many elements as x. Only its shape is read.")
+    .output("result", "A view of x where its strides allow; else a copy.")
+    .view_of("x")
+    .spec_only("like")
+    .helper(helpers::copy);
+
+DECLARE_TYPES(reshape_as) {
+  allow_any_dtype(types);
+  types.allow("like", kAllDTypes);
+}
+
+DECLARE_SHAPE_FN(reshape_as) {
+  const TensorSpec& x = op.input("x");
+  const Shape& shape = op.input("like").shape;
+  REQUIRE_TRUE(element_count(shape) == element_count(x.shape),
+               "the shapes {} and {} hold different numbers of elements", x.shape, shape);
+  op.set_output("result", x.dtype, shape);
+}
+
+OP_IMPL(reshape_as) {
+  reshape_to_output(op);
+}
+
+DECLARE_OP(flatten_2d)
+    .family("shape")
+    .doc("Makes a matrix whose rows are the axes before one axis and whose columns are the rest.")
+    .input("x", "The values.")
+    .attr("axis", 1, "The first axis of the columns, from -rank to rank.")
+    .output("result", "A view of x where its strides allow; else a copy.")
+    .view_of("x")
+    .helper(helpers::copy);
+
+DECLARE_TYPES(flatten_2d) {
+  allow_any_dtype(types);
+}
+
+DECLARE_SHAPE_FN(flatten_2d) {
+  const TensorSpec& x = op.input("x");
+  const auto given = op.attr<int64_t>("axis");
+  const int axis = given == x.rank() ? x.rank() : normalize_axis(given, x.rank());
+  op.set_output("result", x.dtype,
+                {count_between(x.shape, 0, axis), count_between(x.shape, axis, x.rank())});
+}
+
+OP_IMPL(flatten_2d) {
   reshape_to_output(op);
 }
 
