@@ -20,6 +20,7 @@ add_subdirectory(core)
 add_subdirectory(ops)
 add_subdirectory(blas)
 add_subdirectory(helpers)
+add_subdirectory(graph)
 add_subdirectory(formats)
 add_subdirectory(capi)
 

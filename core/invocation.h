@@ -31,6 +31,14 @@ struct Invocation {
              const Attributes& given_attributes, const LaunchContext& context,
              std::span<const Tensor> supplied_outputs);
 
+  /// Only reads the attributes. For a graph, which checks each node once and runs it many times.
+  Invocation(const OpDef& definition, std::span<const Tensor> given_inputs,
+             const Attributes& given_attributes, const LaunchContext& context)
+      : op(definition),
+        launch(context),
+        inputs(given_inputs),
+        attributes(definition, given_attributes) {}
+
   /// Runs the op with the kernel that `prepare` gives, which is asked only if the op has a prepare
   /// step and there is something to compute.
   std::vector<Tensor> run(FunctionRef<std::shared_ptr<const Kernel>()> prepare);

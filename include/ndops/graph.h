@@ -58,6 +58,18 @@ struct Placeholder {
   Tensor default_value{};
 };
 
+/// One step of a graph.
+struct NodeInfo {
+  /// An op's name, or "placeholder", "constant", "if" or "while".
+  std::string_view op{};
+  /// Inputs that stand in for attributes have become those attributes if they were constant.
+  Values inputs{};
+  Values outputs{};
+  /// Those that differ from their defaults.
+  Attributes attributes{};
+  std::string label{};
+};
+
 /// A computation over named values, which a Model runs. Not safe to change from several threads.
 ///
 ///     Graph graph;
@@ -130,6 +142,11 @@ class NDOPS_API Graph {
   /// undefined Tensor. It runs the ops that this takes.
   Tensor evaluate(Value value) const;
 
+  /// The node that makes `value`.
+  NodeInfo node(Value value) const;
+  /// That node's attribute, as given or by default.
+  AttrValue attribute(Value value, std::string_view name) const;
+
   /// What errors and profiles call the nodes that are added from now on.
   void set_label(std::string_view label);
 
@@ -142,6 +159,12 @@ class NDOPS_API Graph {
 
   std::unique_ptr<graph::Builder> builder_;
 };
+
+/// A line for each node, for people and for tests. Large constants are left out, so it cannot be
+/// read back.
+NDOPS_API std::string to_text(const Graph& graph);
+/// The same in Graphviz's language, for `dot`.
+NDOPS_API std::string to_graphviz(const Graph& graph);
 
 }  // namespace ndops
 

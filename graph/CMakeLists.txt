@@ -1,0 +1,1 @@
+ndops_add_layer(USES core)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "ndops/op_def.h"
+
+// The nodes that only graphs have. Each has an OpDef, so that checks, patterns and files treat it
+// as any other, but none is in the registry.
+
+namespace ndops::graph {
+
+enum class ListOp : uint8_t {
+  empty,
+  of,
+  unstack,
+  split,
+  size,
+  get,
+  set,
+  insert,
+  erase,
+  gather,
+  scatter,
+  stack,
+  concat,
+};
+inline constexpr int kListOpCount = 13;
+
+struct Intrinsics {
+  OpDef placeholder;
+  OpDef constant;
+  OpDef if_else;
+  OpDef while_loop;
+  /// A view of x, which must have the attribute `shape`, where kUnknownSize allows any size.
+  OpDef expect_shape;
+  /// By ListOp. Their ports called "list" are lists, and all others tensors.
+  std::array<OpDef, kListOpCount> lists;
+};
+
+const Intrinsics& intrinsics();
+
+std::optional<ListOp> as_list_op(const OpDef& op);
+
+/// A list op, expect_shape, or else a registered op.
+const OpDef& find_graph_op(std::string_view name);
+
+}  // namespace ndops::graph
