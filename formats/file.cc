@@ -1,6 +1,7 @@
 #include "formats/file.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -184,6 +185,28 @@ Tensor read_file(const fs::path& path) {
     if (!file.is_open()) fail_to("read");
     return read_to_end(file);
   });
+}
+
+Tensor map_file(const fs::path& path) {
+  require_plain_name(path);
+  return naming_file(path, [&] {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status{};
+    if (!file.is_open() || ::fstat(file.number(), &status) != 0) fail_to("read");
+    const int64_t size = status.st_size;
+    void* start = S_ISREG(status.st_mode) && size > 0
+                      ? ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0)
+                      : MAP_FAILED;
+    if (start == MAP_FAILED) return as_read_only(read_to_end(file));
+    const std::shared_ptr<void> mapping(start, [size](void* first) { ::munmap(first, size); });
+    return Tensor::wrap(start, DType::uint8, {size}, Access::read_only, [mapping] {});
+  });
+}
+
+Tensor as_read_only(const Tensor& tensor) {
+  if (!tensor.is_writable() || tensor.dtype() == DType::string || tensor.size() == 0) return tensor;
+  return Tensor::wrap(tensor.mutable_bytes(), tensor.dtype(), tensor.shape(), Access::read_only,
+                      [tensor] {});
 }
 
 void write_files(std::span<const FileContent> files) {
