@@ -6,6 +6,7 @@
 #include "formats/file.h"
 #include "formats/import/foreign_files.h"
 #include "formats/import/model_file.h"
+#include "formats/onnx/onnx.h"
 
 namespace ndops {
 namespace {
@@ -15,6 +16,7 @@ using importer::ModelFile;
 /// Each format has one line here. Those with the surest signatures come first.
 Graph read_any_format(const ModelFile& file) {
   const std::string_view content = file.content();
+  if (onnx::is_model(content)) return onnx::read_model(file);
   importer::refuse_foreign_file(content);
 }
 
