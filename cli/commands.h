@@ -6,6 +6,7 @@
 
 #include "cli/execution.h"
 #include "ndops/attribute.h"
+#include "ndops/model.h"
 
 // Each subcommand is a struct of arguments and a function in a file of its own. It prints to
 // standard output and refuses by throwing an Error. Only main.cc knows the parser.
@@ -27,6 +28,42 @@ struct OpArguments {
   Execution execution;
 };
 void op_command(const OpArguments& arguments);
+
+/// NAME=VALUE.
+struct NamedText {
+  std::string name;
+  std::string value;
+};
+
+struct ModelArguments {
+  std::string path;
+  ModelOptions options;
+};
+
+struct RunArguments {
+  ModelArguments model;
+  std::vector<NamedText> inputs;
+  std::vector<NamedText> outputs;
+  bool profile = false;
+  std::string trace_file;
+  Execution execution;
+};
+void run_command(const RunArguments& arguments);
+
+struct InspectArguments {
+  ModelArguments model;
+  std::vector<NamedText> shapes;
+  Device device;
+  bool nodes = false;
+  bool graphviz = false;
+};
+void inspect_command(const InspectArguments& arguments);
+
+struct ConvertArguments {
+  std::string model;
+  std::string output;
+};
+void convert_command(const ConvertArguments& arguments);
 
 void doctor_command();
 

@@ -21,26 +21,42 @@ CLI::Option* repeatable(CLI::Option* option, const std::string& value_name) {
   return option->type_name(value_name)->allow_extra_args(false);
 }
 
-/// Splits at the first "=": the value may hold more.
-Attribute parse_attribute(const std::string& text) {
-  const size_t equals = text.find('=');
-  if (equals == 0 || equals == std::string::npos) {
-    throw CLI::ValidationError("--attr", "expected KEY=VALUE, got " + text);
-  }
-  return {text.substr(0, equals), text.substr(equals + 1)};
+/// A flag that takes `form`, such as KEY=VALUE, and splits it at the first "=".
+void add_pairs(CLI::App& command, const std::string& flag, const std::string& form,
+               const std::string& help, const std::function<void(NamedText)>& take) {
+  const auto split_each = [=](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const size_t equals = text.find('=');
+      if (equals == 0 || equals == std::string::npos) {
+        throw CLI::ValidationError(flag, fmt::format("expected {}, got {}", form, text));
+      }
+      take({text.substr(0, equals), text.substr(equals + 1)});
+    }
+  };
+  repeatable(command.add_option_function<std::vector<std::string>>(flag, split_each, help), form);
 }
 
-void add_execution_options(CLI::App& command, Execution& execution) {
-  const auto set_device = [&execution](const std::string& text) {
+void add_pairs(CLI::App& command, const std::string& flag, const std::string& form,
+               const std::string& help, std::vector<NamedText>& pairs) {
+  add_pairs(command, flag, form, help,
+            [&pairs](NamedText pair) { pairs.push_back(std::move(pair)); });
+}
+
+void add_device_option(CLI::App& command, Device& device) {
+  const auto set_device = [&device](const std::string& text) {
     try {
-      execution.context.device = parse_device(text);
+      device = parse_device(text);
     } catch (const Error& error) {
       throw CLI::ValidationError("--device", error.what());
     }
   };
-  const auto positive = CLI::Range(1, std::numeric_limits<int>::max()).description("");
   command.add_option_function<std::string>("--device", set_device, "Where to run (default: cpu)")
       ->type_name("cpu|cuda[:N]");
+}
+
+void add_execution_options(CLI::App& command, Execution& execution) {
+  add_device_option(command, execution.context.device);
+  const auto positive = CLI::Range(1, std::numeric_limits<int>::max()).description("");
   command
       .add_option("--threads", execution.context.threads, "The most threads to use (default: all)")
       ->type_name("N")
@@ -64,21 +80,67 @@ void add_ops(CLI::App& app) {
 
 void add_op(CLI::App& app) {
   const auto arguments = std::make_shared<OpArguments>();
-  const auto set_attributes = [arguments](const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) arguments->attributes.push_back(parse_attribute(text));
-  };
   CLI::App& command = *app.add_subcommand("op", "Run an op on files");
   command.add_option("NAME", arguments->name, "The op")->type_name("")->required();
   command.add_option("FILE", arguments->input_files, "Its inputs in order: .npy, PNG or JPEG")
       ->type_name("");
-  repeatable(command.add_option_function<std::vector<std::string>>(
-                 "--attr", set_attributes, "An attribute; lists are comma-separated"),
-             "KEY=VALUE");
+  add_pairs(command, "--attr", "KEY=VALUE", "An attribute; lists are comma-separated",
+            [arguments](NamedText pair) {
+              arguments->attributes.push_back({std::move(pair.name), std::move(pair.value)});
+            });
   repeatable(command.add_option("--output", arguments->output_files,
                                 "Takes the next output: .npy, .png or .jpg (default: a summary)"),
              "FILE");
   add_execution_options(command, arguments->execution);
   command.callback([arguments] { op_command(*arguments); });
+}
+
+void add_model_path(CLI::App& command, std::string& path) {
+  command.add_option("MODEL", path, "An ONNX, frozen TensorFlow, SameDiff or .ndg file")
+      ->type_name("")
+      ->required();
+}
+
+void add_model_options(CLI::App& command, ModelArguments& model) {
+  add_model_path(command, model.path);
+  command.add_flag_callback(
+      "--no-optimize", [&model] { model.options.optimize = false; }, "Apply no rewrites");
+  repeatable(command.add_option("--disable", model.options.disabled, "Leave out this rewrite"),
+             "REWRITE");
+}
+
+void add_run(CLI::App& app) {
+  const auto arguments = std::make_shared<RunArguments>();
+  CLI::App& command = *app.add_subcommand("run", "Run a model on files");
+  add_model_options(command, arguments->model);
+  add_pairs(command, "--input", "NAME=FILE", "An input: .npy, PNG or JPEG", arguments->inputs);
+  add_pairs(command, "--output", "NAME=FILE",
+            "Any named value to write (default: a summary of the outputs)", arguments->outputs);
+  command.add_flag("--profile", arguments->profile, "Print the time and speed of each node");
+  command.add_option("--trace", arguments->trace_file, "Write those times as a Chrome trace")
+      ->type_name("FILE");
+  add_execution_options(command, arguments->execution);
+  command.callback([arguments] { run_command(*arguments); });
+}
+
+void add_inspect(CLI::App& app) {
+  const auto arguments = std::make_shared<InspectArguments>();
+  CLI::App& command = *app.add_subcommand("inspect", "Show a model and how it would run");
+  add_model_options(command, arguments->model);
+  add_pairs(command, "--shape", "NAME=SIZES", "An input's shape (default: 1 for unknown sizes)",
+            arguments->shapes);
+  add_device_option(command, arguments->device);
+  command.add_flag("--nodes", arguments->nodes, "List the nodes, and why rewrites refused");
+  command.add_flag("--graphviz", arguments->graphviz, "Print only a drawing, for dot");
+  command.callback([arguments] { inspect_command(*arguments); });
+}
+
+void add_convert(CLI::App& app) {
+  const auto arguments = std::make_shared<ConvertArguments>();
+  CLI::App& command = *app.add_subcommand("convert", "Save a model in ndops's own format");
+  add_model_path(command, arguments->model);
+  command.add_option("OUT", arguments->output, "The .ndg file to write")->type_name("")->required();
+  command.callback([arguments] { convert_command(*arguments); });
 }
 
 void add_doctor(CLI::App& app) {
@@ -92,12 +154,15 @@ int report(int status, const char* message) {
 }
 
 int parse_and_run(int argc, char** argv) {
-  CLI::App app("Runs tensor ops on .npy, PNG and JPEG files.", "ndops");
+  CLI::App app("Runs tensor ops and models on .npy, PNG and JPEG files.", "ndops");
   app.set_version_flag("--version", fmt::format("ndops {}", version()));
   // With a minimum of 1, a misspelt subcommand would be reported as a missing one.
   app.require_subcommand(0, 1);
   add_ops(app);
   add_op(app);
+  add_run(app);
+  add_inspect(app);
+  add_convert(app);
   add_doctor(app);
   try {
     app.parse(argc, argv);

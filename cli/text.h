@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ndops/tensor.h"
+
+namespace ndops::cli {
+
+/// `text` with its control characters spelt out, so that a name from a file cannot steer a
+/// terminal.
+std::string printable(std::string_view text);
+/// In quotes, with JSON's escapes.
+std::string json_string(std::string_view text);
+/// "1 node", "2 nodes".
+std::string counted(int64_t count, std::string_view noun);
+/// As the content of a file.
+Tensor bytes_of(std::string_view text);
+
+}  // namespace ndops::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ndops/graph.h"
+
+namespace ndops::graph {
+
+struct TensorList {
+  DType dtype;
+  /// One that was never set is undefined.
+  std::vector<Tensor> elements;
+};
+
+/// A value while its graph runs: a tensor, a list, or neither for an input that is left out.
+struct Datum {
+  Tensor tensor{};
+  /// Changed in place only by its sole owner.
+  std::shared_ptr<TensorList> list{};
+
+  ValueType type() const {
+    if (list) return {.dtype = list->dtype, .is_list = true};
+    return tensor.defined() ? ValueType{tensor.dtype(), tensor.shape()} : ValueType{};
+  }
+};
+
+}  // namespace ndops::graph

@@ -1,0 +1,291 @@
+// Which steps a plan has, and where its values go.
+
+#include <algorithm>
+#include <utility>
+
+#include "core/allocator.h"
+#include "core/integer_math.h"
+#include "core/strides.h"
+#include "graph/intrinsics.h"
+#include "graph/run/arena.h"
+#include "graph/run/plan.h"
+#include "graph/value_type.h"
+#include "ndops/call.h"
+
+namespace ndops::graph {
+namespace {
+
+using detail::port_at;
+
+bool all_static(const Ir& ir, const ValueIds& ids) {
+  return std::ranges::all_of(
+      ids, [&](ValueId id) { return id == kNoValue || ir.value(id).type.is_static(); });
+}
+
+bool has_strings(const Ir& ir, const ValueIds& ids) {
+  return std::ranges::any_of(
+      ids, [&](ValueId id) { return id != kNoValue && ir.value(id).type.dtype == DType::string; });
+}
+
+StepKind kind_of(const Ir& ir, const Node& node) {
+  if (node.op == &intrinsics().if_else) return StepKind::branch;
+  if (node.op == &intrinsics().while_loop) return StepKind::loop;
+  if (as_list_op(*node.op)) return StepKind::list;
+  const bool is_static =
+      all_static(ir, node.inputs) && all_static(ir, node.outputs) && !node.has_attribute_inputs();
+  return is_static ? StepKind::op : StepKind::dynamic_op;
+}
+
+/// Whether the node only ever changes strides, whatever its input's are.
+bool is_pure_view(const Node& node) {
+  const OpDef& op = *node.op;
+  return node.inputs.size() == 1 && op.inputs[0].viewed && op.helpers.empty() && op.parts.empty();
+}
+
+class Planner {
+ public:
+  explicit Planner(Plan& plan)
+      : plan_(plan),
+        ir_(plan.ir),
+        escapes_(ir_.value_count()),
+        producer_(ir_.value_count(), -1),
+        buffer_of_(ir_.value_count(), -1),
+        geometry_(ir_.value_count()) {
+    plan_.places.resize(ir_.value_count());
+    list_steps();
+    for (auto step = plan_.steps.rbegin(); step != plan_.steps.rend(); ++step) place_parts(*step);
+    for (int position = 0; position < std::ssize(plan_.steps); ++position) place_outputs(position);
+    find_last_uses();
+    assign_offsets();
+  }
+
+ private:
+  /// A stretch of an arena, which a value and its views and parts share.
+  struct Buffer {
+    ValueId owner;
+    int first_step;
+    int last_step;
+  };
+
+  TensorSpec spec(ValueId id) const { return spec_of(ir_.value(id).type); }
+  int64_t count(ValueId id) const { return element_count(spec(id).shape); }
+
+  void list_steps() {
+    for (const ValueId id : ir_.results) escapes_[id] = true;
+    for (const Node& node : ir_.nodes()) {
+      if (node.op == &intrinsics().placeholder || node.op == &intrinsics().constant) continue;
+      Step step{.node = &node, .kind = kind_of(ir_, node), .device = plan_.device};
+      if (step.kind == StepKind::op || step.kind == StepKind::dynamic_op) {
+        if (!plan_.device.is_cpu() &&
+            (has_strings(ir_, node.inputs) || has_strings(ir_, node.outputs) ||
+             !node.op->runs_on(plan_.device.type))) {
+          step.device = {};
+        }
+      } else {
+        // Lists and sub-graphs may keep what they are given.
+        for (const ValueId id : node.inputs) {
+          if (id != kNoValue) escapes_[id] = true;
+        }
+      }
+      for (const ValueId id : node.outputs) producer_[id] = static_cast<int>(plan_.steps.size());
+      plan_.steps.push_back(std::move(step));
+    }
+  }
+
+  /// Whether an op could write this value into an arena.
+  bool fits_arena(ValueId id) const {
+    if (producer_[id] < 0 || escapes_[id]) return false;
+    const Step& step = plan_.steps[producer_[id]];
+    return step.kind == StepKind::op && step.device == plan_.device &&
+           spec(id).dtype != DType::string && count(id) > 0;
+  }
+
+  bool is_view_like(const Node& node) const { return is_pure_view(node) || node.op == &reshape_; }
+
+  /// A tensor with the strides that the value will have, over memory that is never touched.
+  const Tensor& geometry(ValueId id) {
+    if (!geometry_[id].defined()) {
+      alignas(kAlignment) static constinit std::byte origin{};
+      geometry_[id] = Tensor::wrap(&origin, spec(id).dtype, spec(id).shape, Access::read_only);
+    }
+    return geometry_[id];
+  }
+
+  /// Has the makers of a concat's inputs write straight into its result, where they can.
+  void place_parts(Step& step) {
+    const Node& node = *step.node;
+    if (node.op != &concat_ || !fits_arena(node.outputs[0])) return;
+    const ValueId whole = node.outputs[0];
+    const int axis = normalize_axis(node.attribute<int64_t>("axis"), spec(whole).rank());
+    int64_t start = 0;
+    for (const ValueId id : node.inputs) {
+      const int64_t offset = std::exchange(start, start + spec(id).shape[axis]);
+      if (!fits_arena(id) || plan_.places[id].is_fixed() || is_view_like(ir_.producer(id)))
+        continue;
+      const Tensor part = geometry(whole).slice(axis, offset, spec(id).shape[axis]);
+      const PortDef& port = port_at(ir_.producer(id).op->outputs, ir_.value(id).port);
+      if (!part.is_contiguous() && !port.any_strides) continue;
+      plan_.places[id] = {Place::Kind::part, offset, whole, axis};
+      geometry_[id] = part;
+    }
+  }
+
+  void give_buffer(ValueId id, int position) {
+    ValueId owner = id;
+    while (plan_.places[owner].kind == Place::Kind::part) owner = plan_.places[owner].whole;
+    if (buffer_of_[owner] < 0) {
+      plan_.places[owner].kind = Place::Kind::arena;
+      buffer_of_[owner] = static_cast<int>(buffers_.size());
+      buffers_.push_back({owner, position, position});
+    }
+    buffer_of_[id] = buffer_of_[owner];
+  }
+
+  /// Makes a view or a copy of the step, if its input has a fixed place.
+  void place_view(Step& step) {
+    const Node& node = *step.node;
+    const ValueId input = node.inputs[0];
+    if (!plan_.places[input].is_fixed() || step.device != plan_.device) return;
+    const Tensor source = geometry(input);
+    if (node.op == &reshape_ && source.size() > 0 &&
+        !reshaped_strides(source.shape(), source.strides(), spec(node.outputs[0]).shape)) {
+      step.kind = StepKind::copy;
+      return;
+    }
+    step.kind = StepKind::view;
+    const std::vector<Tensor> views = call(*node.op, {&source, 1}, node.attributes);
+    for (size_t k = 0; k < views.size(); ++k) {
+      plan_.places[node.outputs[k]].kind = Place::Kind::view;
+      buffer_of_[node.outputs[k]] = buffer_of_[input];
+      geometry_[node.outputs[k]] = views[k];
+    }
+  }
+
+  void place_outputs(int position) {
+    Step& step = plan_.steps[position];
+    const Node& node = *step.node;
+    if (step.kind != StepKind::op) return;
+    const bool is_view = is_view_like(node);
+    for (const ValueId id : node.outputs) {
+      if (!is_view && fits_arena(id)) give_buffer(id, position);
+    }
+    if (is_view) {
+      const bool fits = !node.outputs.empty() && fits_arena(node.outputs[0]);
+      place_view(step);
+      if (step.kind == StepKind::copy && fits) give_buffer(node.outputs[0], position);
+      return;
+    }
+    const auto is_empty = [&](ValueId id) { return count(id) == 0; };
+    int64_t start = 0;
+    const auto is_in_place = [&](ValueId id) {
+      const Place& place = plan_.places[id];
+      return place.kind == Place::Kind::part && place.whole == node.outputs[0] &&
+             place.offset == std::exchange(start, start + spec(id).shape[place.axis]);
+    };
+    if (std::ranges::all_of(node.outputs, is_empty) ||
+        (node.op == &concat_ && std::ranges::all_of(node.inputs, is_in_place))) {
+      step.kind = StepKind::nothing;
+    }
+  }
+
+  void find_last_uses() {
+    const int end = static_cast<int>(plan_.steps.size());
+    std::vector<int> last_use = producer_;
+    for (int position = 0; position < end; ++position) {
+      for (const ValueId id : plan_.steps[position].node->inputs) {
+        if (id != kNoValue) last_use[id] = position;
+      }
+    }
+    for (const ValueId id : ir_.results) last_use[id] = end;
+    for (ValueId id = 0; id < ir_.value_count(); ++id) {
+      if (buffer_of_[id] >= 0) {
+        int& last_step = buffers_[buffer_of_[id]].last_step;
+        last_step = std::max(last_step, last_use[id]);
+      } else if (last_use[id] >= 0 && last_use[id] < end) {
+        plan_.steps[last_use[id]].last_uses.push_back(id);
+      }
+    }
+  }
+
+  /// The buffer of an input that the step may overwrite with this one's owner, or -1.
+  int overwritable(const Buffer& buffer) {
+    const Step& step = plan_.steps[buffer.first_step];
+    const ValueIds& inputs = step.node->inputs;
+    if (step.kind != StepKind::op || step.node->outputs[0] != buffer.owner) return -1;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const ValueId id = inputs[i];
+      if (id == kNoValue || buffer_of_[id] < 0 || !port_at(step.node->op->inputs, i).in_place) {
+        continue;
+      }
+      const Buffer& candidate = buffers_[buffer_of_[id]];
+      const auto is_other_view = [&](ValueId other) {
+        return other != kNoValue && other != id && buffer_of_[other] == buffer_of_[id];
+      };
+      const auto is_read_elsewhere = [&] {
+        for (size_t j = 0; j < inputs.size(); ++j) {
+          if (inputs[j] == id && !port_at(step.node->op->inputs, j).in_place) return true;
+        }
+        return std::ranges::any_of(inputs, is_other_view);
+      };
+      if (candidate.last_step == buffer.first_step && spec(id) == spec(buffer.owner) &&
+          count(id) == count(candidate.owner) && geometry(id).is_contiguous() &&
+          !is_read_elsewhere()) {
+        return buffer_of_[id];
+      }
+    }
+    return -1;
+  }
+
+  void assign_offsets() {
+    std::array<ArenaLayout, kDTypeCount> arenas;
+    const auto arena_of = [&](ValueId id) -> ArenaLayout& {
+      return arenas[static_cast<int>(spec(id).dtype)];
+    };
+    const auto room = [&](ValueId id) {
+      const int64_t line = kAlignment / size_of(spec(id).dtype);
+      return checked_add(count(id), line - 1) / line * line;
+    };
+    // Buffers are in the order of their first steps.
+    std::multimap<int, int> by_last_step;
+    std::vector<bool> handed_on(buffers_.size());
+    for (int index = 0; index < std::ssize(buffers_); ++index) {
+      const Buffer& buffer = buffers_[index];
+      while (!by_last_step.empty() && by_last_step.begin()->first < buffer.first_step) {
+        const int done = by_last_step.extract(by_last_step.begin()).mapped();
+        const ValueId owner = buffers_[done].owner;
+        if (!handed_on[done]) arena_of(owner).give_back(plan_.places[owner].offset, room(owner));
+      }
+      int64_t& offset = plan_.places[buffer.owner].offset;
+      if (const int reused = overwritable(buffer); reused >= 0) {
+        handed_on[reused] = true;
+        offset = plan_.places[buffers_[reused].owner].offset;
+      } else {
+        offset = arena_of(buffer.owner).take(room(buffer.owner));
+      }
+      by_last_step.emplace(buffer.last_step, index);
+    }
+    std::ranges::transform(arenas, plan_.arena_sizes.begin(), &ArenaLayout::size);
+  }
+
+  const OpDef& concat_ = find_op("concat");
+  const OpDef& reshape_ = find_op("reshape");
+  Plan& plan_;
+  const Ir& ir_;
+  // By value.
+  std::vector<bool> escapes_;
+  std::vector<int> producer_;
+  std::vector<int> buffer_of_;
+  std::vector<Tensor> geometry_;
+
+  std::vector<Buffer> buffers_;
+};
+
+}  // namespace
+
+Plan lay_out(Ir ir, Device device) {
+  Plan plan(std::move(ir), device);
+  const Planner planner(plan);
+  return plan;
+}
+
+}  // namespace ndops::graph
