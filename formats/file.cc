@@ -70,9 +70,9 @@ Tensor read_to_end(const Descriptor& file) {
   }
 }
 
-void write_all(const Descriptor& file, const Tensor& bytes) {
-  for (int64_t done = 0; done < bytes.size();) {
-    const ssize_t count = ::write(file.number(), bytes.bytes() + done, bytes.size() - done);
+void write_all(const Descriptor& file, std::span<const std::byte> bytes) {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count = ::write(file.number(), bytes.data() + done, bytes.size() - done);
     if (count >= 0) {
       done += count;
     } else if (errno != EINTR) {
@@ -106,10 +106,10 @@ fs::path replaceable_file(fs::path path) {
 /// One file on its way out. Unless it is published, it leaves nothing behind.
 class PendingFile {
  public:
-  explicit PendingFile(const FileContent& file)
-      : path_(file.path),
-        bytes_(checked_file_bytes(file.bytes)),
-        target_(replaceable_file(path_)) {}
+  using Producer = std::function<void(const ByteSink&)>;
+
+  PendingFile(fs::path path, Producer produce)
+      : path_(std::move(path)), produce_(std::move(produce)), target_(replaceable_file(path_)) {}
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile() {
@@ -132,7 +132,7 @@ class PendingFile {
       [[maybe_unused]] const int ignored = ::fchown(file.number(), old.st_uid, old.st_gid);
       ::fchmod(file.number(), old.st_mode & 0777);
     }
-    write_all(file, bytes_);
+    write_content(file);
     // Some file systems report a full disk only now.
     if (::fsync(file.number()) != 0 && errno != EINVAL) fail_to("write");
   }
@@ -140,7 +140,7 @@ class PendingFile {
   void stream() const {
     const Descriptor file(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     if (!file.is_open()) fail_to("write");
-    write_all(file, bytes_);
+    write_content(file);
   }
 
   void publish() {
@@ -149,6 +149,10 @@ class PendingFile {
   }
 
  private:
+  void write_content(const Descriptor& file) const {
+    produce_([&](std::span<const std::byte> bytes) { write_all(file, bytes); });
+  }
+
   int create_temporary(mode_t mode) {
     static std::atomic<uint64_t> serial = 0;
     while (true) {
@@ -163,7 +167,7 @@ class PendingFile {
   }
 
   fs::path path_;
-  Tensor bytes_;
+  Producer produce_;
   fs::path target_;
   fs::path temporary_;
 };
@@ -209,12 +213,25 @@ Tensor as_read_only(const Tensor& tensor) {
                       [tensor] {});
 }
 
+void write_file(const fs::path& path, FunctionRef<void(const ByteSink&)> produce) {
+  require_plain_name(path);
+  naming_file(path, [&] {
+    PendingFile file(path, produce);
+    if (file.is_stream()) return file.stream();
+    file.stage();
+    file.publish();
+  });
+}
+
 void write_files(std::span<const FileContent> files) {
   std::list<PendingFile> pending;
   for (const FileContent& content : files) {
     require_plain_name(content.path);
     naming_file(content.path, [&] {
-      PendingFile& file = pending.emplace_back(content);
+      PendingFile& file = pending.emplace_back(
+          content.path, [bytes = checked_file_bytes(content.bytes)](const ByteSink& sink) {
+            sink({bytes.bytes(), static_cast<size_t>(bytes.size())});
+          });
       if (file.is_stream()) return;
       REQUIRE_TRUE(std::ranges::count(pending, file.target(), &PendingFile::target) == 1,
                    "the file is named twice, so one content would be lost");

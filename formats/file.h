@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 
+#include "ndops/function_ref.h"
 #include "ndops/tensor.h"
 
 namespace ndops {
@@ -22,6 +24,11 @@ Tensor checked_file_bytes(const Tensor& bytes);
 
 /// A file's bytes, read-only: mapped where that is possible, and else read.
 Tensor map_file(const std::filesystem::path& path);
+
+using ByteSink = FunctionRef<void(std::span<const std::byte>)>;
+
+/// As write_files(), for one file whose bytes `produce` passes to the sink piece by piece.
+void write_file(const std::filesystem::path& path, FunctionRef<void(const ByteSink&)> produce);
 
 /// A read-only view of a contiguous CPU tensor that nobody will write again, which
 /// Graph::constant() then keeps without a copy.

@@ -6,6 +6,7 @@
 #include "formats/file.h"
 #include "formats/import/foreign_files.h"
 #include "formats/import/model_file.h"
+#include "formats/ndg/ndg.h"
 #include "formats/onnx/onnx.h"
 
 namespace ndops {
@@ -16,6 +17,7 @@ using importer::ModelFile;
 /// Each format has one line here. Those with the surest signatures come first.
 Graph read_any_format(const ModelFile& file) {
   const std::string_view content = file.content();
+  if (ndg::is_graph(content)) return ndg::read_graph(file);
   if (onnx::is_model(content)) return onnx::read_model(file);
   importer::refuse_foreign_file(content);
 }
@@ -59,6 +61,10 @@ Graph load_graph(const Tensor& bytes) {
 
 Graph load_graph(std::istream& stream) {
   return read_any_format({read_to_end(stream)});
+}
+
+void save_graph(const Graph& graph, const std::filesystem::path& path) {
+  ndg::write_graph(graph, path);
 }
 
 }  // namespace ndops
