@@ -207,7 +207,8 @@ OpBuilder deconv(std::string_view name) {
           Rank))
       .attr("output_padding", IntList{0}, "Elements added at the end of y's axes, as in PyTorch.")
       .attr("output_size", IntList{},
-            "Instead, y's spatial sizes, as in TensorFlow: any that would convolve to those of x.");
+            "Instead, y's spatial sizes, as in TensorFlow: any that would convolve to those of x.")
+      .attribute_input("output_size");
   return builder;
 }
 
