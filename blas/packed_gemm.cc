@@ -55,7 +55,7 @@ HWY_NOINLINE void multiply_tile(const RowTile<T>& tile, TileWork<T>& work) {
   // them in pairs, and more requests at once would stall.
   NDOPS_UNROLL for (int r = 0; r < Rows; ++r) {
     NDOPS_UNROLL for (int64_t i = 0; i < kRowSize; i += 2 * kCacheLineBytes / sizeof(T)) {
-      __builtin_prefetch(work.output.values + tile.offsets[r] + i, 0, 2);
+      __builtin_prefetch(work.output.values[tile.targets[r]] + i, 0, 2);
     }
   }
 
@@ -92,7 +92,7 @@ HWY_NOINLINE void multiply_tile(const RowTile<T>& tile, TileWork<T>& work) {
 
   if (work.resumes) {
     NDOPS_UNROLL for (int r = 0; r < Rows; ++r) {
-      const T* row = work.output.values + tile.offsets[r];
+      const T* row = work.output.values[tile.targets[r]];
       NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) {
         sums[r][v] =
             hn::Add(sums[r][v], v < kLast ? load(row + v * kN) : load(row + v * kN, last_lanes));
@@ -101,21 +101,21 @@ HWY_NOINLINE void multiply_tile(const RowTile<T>& tile, TileWork<T>& work) {
   }
   const Finisher<T> finish(work.output);
   if (last_lanes == kN && finish.only_stores()) {
-    T* const values = work.output.values;
+    const auto values = work.output.values;
     NDOPS_UNROLL for (int r = 0; r < Rows; ++r) {
-      T* const row = values + tile.offsets[r];
+      T* const row = values[tile.targets[r]];
       NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) store(sums[r][v], row + v * kN);
     }
     return;
   }
   NDOPS_UNROLL for (int r = 0; r < Rows; ++r) {
-    const int64_t offset = tile.offsets[r];
-    NDOPS_UNROLL for (int v = 0; v < kLast; ++v) finish(sums[r][v], offset + v * kN);
+    const int64_t row = tile.targets[r];
+    NDOPS_UNROLL for (int v = 0; v < kLast; ++v) finish(sums[r][v], row, v * kN);
     // A masked store is slow on some processors even when it masks nothing.
     if (last_lanes == kN) {
-      finish(sums[r][kLast], offset + kLast * kN);
+      finish(sums[r][kLast], row, kLast * kN);
     } else {
-      finish(sums[r][kLast], offset + kLast * kN, last_lanes);
+      finish(sums[r][kLast], row, kLast * kN, last_lanes);
     }
   }
 }
@@ -151,7 +151,9 @@ void multiply(const PanelProduct<T>& product) {
   }
   const auto* kernels = &kKernels[(vectors - 1) * kTileRows];
   for (int64_t t = 0; t < product.tile_count; ++t) {
-    kernels[product.tiles[t].rows - 1](product.tiles[t], work);
+    const RowTile<T>& tile = product.tiles[t];
+    kernels[tile.rows - 1](tile, work);
+    work.output.finish(std::span(tile.targets).first(tile.rows), product.columns);
   }
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
 
+#include "blas/output.h"
 #include "core/integer_math.h"
 
 // C = A * B for float and double, where B, the weights, is packed once.
@@ -28,27 +28,8 @@ template <class T>
 struct RowTile {
   const Tap<T>* taps;
   int rows;
-  /// Of each row from the start of the output and of the residual, in elements.
-  std::array<int64_t, kTileRows> offsets;
-};
-
-/// Where results go, and what is applied to them while they are still in registers. Each pointer
-/// is to the first column.
-template <class T>
-struct Output {
-  T* values = nullptr;
-  const T* bias = nullptr;
-  const T* residual = nullptr;
-  T lowest = -std::numeric_limits<T>::infinity();
-  T highest = std::numeric_limits<T>::infinity();
-
-  bool clamps() const {
-    return lowest > std::numeric_limits<T>::lowest() || highest < std::numeric_limits<T>::max();
-  }
-  Output from_column(int64_t column) const {
-    return {values + column, bias == nullptr ? nullptr : bias + column,
-            residual == nullptr ? nullptr : residual + column, lowest, highest};
-  }
+  /// The output's row for each.
+  std::array<int64_t, kTileRows> targets;
 };
 
 /// Memory that will be read next. The kernels fetch it bit by bit while they compute.
@@ -125,15 +106,6 @@ struct PanelLayout {
   int64_t count(int64_t columns) const { return ceil_divide(columns, width); }
   int64_t columns_in(int64_t panel, int64_t columns) const {
     return std::min(width, columns - panel * width);
-  }
-
-  /// Packs the `columns` that start at `source`, in rows that lie `stride` apart, as one panel.
-  template <class T>
-  void pack(const T* source, int64_t stride, int64_t rows, int64_t columns, T* panel) const {
-    const int64_t room = padded(columns);
-    for (int64_t row = 0; row < rows; ++row, source += stride, panel += room) {
-      std::fill(std::copy_n(source, columns, panel), panel + room, T{0});
-    }
   }
 };
 

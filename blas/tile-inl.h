@@ -79,7 +79,19 @@ HWY_INLINE void for_each_vector(int64_t size, const Visit& visit) {
   if (start < size) visit(start, size - start);
 }
 
-/// The last steps of a result: the residual and the activation. A copy of the output's fields,
+/// NaN passes through.
+template <class V>
+HWY_INLINE V clip(V x, V lowest, V highest) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  // These instructions return their second operand if either is NaN.
+  return hn::Min(highest, hn::Max(lowest, x));
+#else
+  x = hn::IfThenElse(hn::Lt(x, lowest), lowest, x);
+  return hn::IfThenElse(hn::Gt(x, highest), highest, x);
+#endif
+}
+
+/// A result's last steps in registers: the residual and the clamp. A copy of the output's fields,
 /// which the compiler would otherwise read again after every store.
 template <class T>
 class Finisher {
@@ -91,28 +103,20 @@ class Finisher {
         residual_(output.residual),
         clamps_(output.clamps()) {}
 
-  bool only_stores() const { return residual_ == nullptr && !clamps_; }
+  bool only_stores() const { return !residual_ && !clamps_; }
 
   template <class Count = Whole>
-  HWY_INLINE void operator()(Vector<T> sum, int64_t offset, Count count = {}) const {
-    if (residual_ != nullptr) sum = hn::Add(sum, load(residual_ + offset, count));
-    if (clamps_) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-      // These instructions return their second operand if either is NaN.
-      sum = hn::Min(highest_, hn::Max(lowest_, sum));
-#else
-      sum = hn::IfThenElse(hn::Lt(sum, lowest_), lowest_, sum);
-      sum = hn::IfThenElse(hn::Gt(sum, highest_), highest_, sum);
-#endif
-    }
-    store(sum, values_ + offset, count);
+  HWY_INLINE void operator()(Vector<T> sum, int64_t row, int64_t column, Count count = {}) const {
+    if (residual_) sum = hn::Add(sum, load(residual_[row] + column, count));
+    if (clamps_) sum = clip(sum, lowest_, highest_);
+    store(sum, values_[row] + column, count);
   }
 
  private:
   Vector<T> lowest_;
   Vector<T> highest_;
-  T* values_;
-  const T* residual_;
+  Rows<T> values_;
+  Rows<const T> residual_;
   bool clamps_;
 };
 

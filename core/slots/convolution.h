@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <limits>
 #include <memory>
 #include <string_view>
 
+#include "core/epilogue.h"
 #include "ndops/helper_slot.h"
 #include "ndops/op_context.h"
 
@@ -18,25 +18,6 @@ struct Choices<ConvolutionAlgorithm> {
   static constexpr std::array kValues{"auto", "direct", "gemm", "winograd_2x2", "winograd_4x4"};
 };
 
-enum class Activation : uint8_t { none, relu, relu6 };
-
-template <>
-struct Choices<Activation> {
-  static constexpr std::string_view kName = "Activation";
-  static constexpr std::array kValues{"none", "relu", "relu6"};
-};
-
-/// The range to which an activation clamps. NaN passes through.
-struct Bounds {
-  double lowest = -std::numeric_limits<double>::infinity();
-  double highest = std::numeric_limits<double>::infinity();
-};
-
-constexpr Bounds bounds_of(Activation activation) {
-  if (activation == Activation::none) return {};
-  return activation == Activation::relu ? Bounds{.lowest = 0} : Bounds{0, 6};
-}
-
 /// A validated convolution, channels last. No field of its window is beyond 2^31 either way, the
 /// output is not empty, and a Winograd algorithm is named only where winograd_serves() it.
 struct ConvolutionSpec {
@@ -45,8 +26,8 @@ struct ConvolutionSpec {
   Shape output;  ///< Likewise.
   Window window;
   int64_t groups;
-  ConvolutionAlgorithm algorithm;
-  Activation activation;
+  ConvolutionAlgorithm algorithm = ConvolutionAlgorithm::automatic;
+  Epilogue epilogue{};
 };
 
 /// Whether the window is 3x3 without stride or dilation. Any padding and reversal will do.
@@ -57,7 +38,7 @@ inline bool winograd_serves(const Window& window) {
 
 class NDOPS_API ConvolutionKernel : public Kernel {
  public:
-  /// y = activation(convolution(x) + bias + residual). All have the spec's dtype and shapes and any
+  /// y = epilogue(convolution(x) + bias, residual). All have the spec's dtype and shapes and any
   /// strides; `residual` may be undefined, and `y` overlaps neither of the others.
   virtual void run(const LaunchContext& context, const Tensor& x, const Tensor& residual,
                    const Tensor& y) const = 0;
@@ -69,7 +50,7 @@ using WeightPacker = FunctionRef<Tensor(std::string_view format, FunctionRef<Ten
 namespace helpers {
 
 /// `weights` is [spatial..., channels / groups, outputs] and `bias` is [outputs] or undefined, both
-/// with any strides. The kernel may keep them.
+/// with any strides. The CPU's kernel keeps neither.
 NDOPS_API inline constinit HelperSlot<std::shared_ptr<const ConvolutionKernel>(
     const ConvolutionSpec& spec, const Tensor& weights, const Tensor& bias, WeightPacker packed)>
     prepare_convolution{"convolution", InCudaPlugin{}};

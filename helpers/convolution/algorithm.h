@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "blas/packed_gemm.h"
 #include "core/slots/convolution.h"
+#include "helpers/convolution/filter_reader.h"
 
 namespace ndops::cpu {
 
@@ -18,14 +20,43 @@ struct Channels {
   bool is_depthwise() const { return inputs == 1; }
 };
 
-/// Contiguous, channels-last images to convolve. They may be a band of a larger job, so the
-/// window's low padding and the output's shape say which results are wanted.
+/// A window dimension over an image's axis. The low padding and the number of outputs say which
+/// results are wanted; the high padding means nothing.
+struct Axis {
+  WindowDimension window{};
+  int64_t inputs = 1;
+  int64_t outputs = 1;
+};
+
+/// The pixels of a convolution, or of a band of one.
+struct Geometry {
+  int64_t batch = 1;
+  /// Depth, height and width. Fewer spatial axes than three get leading ones of size 1.
+  std::array<Axis, 3> axes{};
+
+  static Geometry of(const ConvolutionSpec& spec) {
+    Geometry geometry{spec.input[0]};
+    const int rank = spec.window.rank();
+    for (int axis = 0; axis < rank; ++axis) {
+      geometry.axes[3 - rank + axis] = {spec.window[axis], spec.input[1 + axis],
+                                        spec.output[1 + axis]};
+    }
+    return geometry;
+  }
+
+  const Axis& down() const { return axes[1]; }
+  const Axis& across() const { return axes[2]; }
+  int64_t output_pixels() const {
+    return batch * axes[0].outputs * axes[1].outputs * axes[2].outputs;
+  }
+  int64_t taps() const { return axes[0].window.size * axes[1].window.size * axes[2].window.size; }
+};
+
+/// Images to convolve, with a row of channels for each pixel.
 template <class T>
 struct Images {
-  const T* x;
-  const Shape& input_shape;
-  const Shape& output_shape;
-  const Window& window;
+  Geometry geometry;
+  blas::Rows<const T> x;
   blas::Output<T> output;
 };
 
@@ -40,10 +71,10 @@ class Algorithm {
 /// What an algorithm is made from.
 struct Filter {
   Channels channels;
-  int64_t taps;
-  /// Gives the weights as contiguous [taps, inputs, all outputs] in the compute type, with any
-  /// reversal done.
-  FunctionRef<Tensor()> weights;
+  Geometry geometry;
+  const Window& window;
+  /// [spatial..., inputs, all outputs], for a FilterReader.
+  const Tensor& weights;
   WeightPacker packed;
 };
 

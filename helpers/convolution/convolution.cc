@@ -1,50 +1,28 @@
-// Prepares a convolution, and brings its tensors into the one form that the algorithms take.
+// Prepares a convolution, and feeds its algorithm whole tensors or converted bands of them.
 
 #include "core/slots/convolution.h"
 
 #include <algorithm>
 
-#include "core/slots/elementwise.h"
 #include "helpers/convolution/algorithm.h"
+#include "helpers/convolution/staging.h"
+#include "helpers/convolution/work_split.h"
 
 namespace ndops::cpu {
 namespace {
 
-bool is_plain(const Tensor& tensor, DType dtype) {
-  return tensor.dtype() == dtype && tensor.is_contiguous();
-}
-
-/// `tensor` if it is contiguous and of `dtype`, and else a copy that is.
-Tensor as_plain(const LaunchContext& context, const Tensor& tensor, DType dtype) {
-  if (!tensor.defined()) return tensor;
-  if (tensor.dtype() == dtype) return tensor.contiguous(context);
-  Tensor converted = Tensor::empty(dtype, tensor.shape());
-  helpers::convert(context, tensor, converted);
-  return converted;
-}
-
-template <class T>
-const T* data_or_null(const Tensor& tensor) {
-  return tensor.defined() ? tensor.data<T>() : nullptr;
-}
-
-/// The input rows under some output rows, and the window that gives those from these.
-struct Band {
-  int64_t first_input;
-  int64_t input_count;
-  Window window;
-};
-
-Band band_under(const Window& window, int64_t inputs, int64_t first_output, int64_t output_count) {
-  std::vector<WindowDimension> dimensions(window.dimensions().begin(), window.dimensions().end());
-  WindowDimension& down = dimensions[0];
-  const int64_t start = first_output * down.stride - down.padding_low;
+/// Narrows `axis` to `count` outputs and the inputs under them, and returns the first of those.
+int64_t narrow(Axis& axis, int64_t first_output, int64_t count) {
+  WindowDimension& window = axis.window;
+  const int64_t start = first_output * window.stride - window.padding_low;
   const int64_t end =
-      start + (output_count - 1) * down.stride + dilated_bound(down.size, down.window_dilation);
-  const int64_t first = std::clamp<int64_t>(ceil_divide(start, down.base_dilation), 0, inputs);
-  const int64_t after = std::clamp<int64_t>(ceil_divide(end, down.base_dilation), first, inputs);
-  down.padding_low = first * down.base_dilation - start;
-  return {first, after - first, Window(std::move(dimensions))};
+      start + (count - 1) * window.stride + dilated_bound(window.size, window.window_dilation);
+  const int64_t first =
+      std::clamp<int64_t>(ceil_divide(start, window.base_dilation), 0, axis.inputs);
+  axis.inputs = std::clamp(ceil_divide(end, window.base_dilation), first, axis.inputs) - first;
+  axis.outputs = count;
+  window.padding_low = first * window.base_dilation - start;
+  return first;
 }
 
 template <class T>
@@ -52,21 +30,10 @@ class CpuConvolution final : public ConvolutionKernel {
  public:
   CpuConvolution(const LaunchContext& context, const ConvolutionSpec& spec, const Tensor& weights,
                  const Tensor& bias, WeightPacker packed)
-      : window_(spec.window),
-        bounds_(bounds_of(spec.activation)),
-        bias_(as_plain(context, bias, kDType)) {
+      : geometry_(Geometry::of(spec)), epilogue_(spec.epilogue), weight_count_(weights.size()) {
+    if (bias.defined()) bias_ = packed("bias", [&] { return copy_as(context, bias, kDTypeOf<T>); });
     const Channels channels{spec.groups, weights.dim(-2), weights.dim(-1) / spec.groups};
-    int64_t taps = 1;
-    for (const WindowDimension& dimension : window_.dimensions()) taps *= dimension.size;
-    const auto plain_weights = [&] {
-      Tensor view = weights;
-      for (int axis = 0; axis < window_.rank(); ++axis) {
-        if (window_[axis].reversed) view = view.slice(axis, view.dim(axis) - 1, view.dim(axis), -1);
-      }
-      return as_plain(context, view, kDType)
-          .reshape({taps, channels.inputs, channels.all_outputs()});
-    };
-    const Filter filter{channels, taps, plain_weights, packed};
+    const Filter filter{channels, geometry_, spec.window, weights, packed};
 
     ConvolutionAlgorithm algorithm = spec.algorithm;
     if (algorithm == ConvolutionAlgorithm::automatic) {
@@ -86,75 +53,76 @@ class CpuConvolution final : public ConvolutionKernel {
 
   void run(const LaunchContext& context, const Tensor& x, const Tensor& residual,
            const Tensor& y) const override {
-    if (channel_copies_ == 1 && is_plain(x, kDType) && is_plain(y, kDType) &&
-        (!residual.defined() || is_plain(residual, kDType))) {
-      run_plain(context, window_, x, residual, y);
+    const auto unless_rows = [](const Tensor& tensor) {
+      return is_rows<T>(tensor) ? 0 : tensor.size();
+    };
+    const int64_t staged = (channel_copies_ > 1 ? x.size() * channel_copies_ : unless_rows(x)) +
+                           unless_rows(residual) + unless_rows(y);
+    if (staged == 0) {
+      convolve(context, geometry_, x, residual, y);
     } else {
-      run_in_bands(context, x, residual, y);
+      run_in_bands(context, staged, x, residual, y);
     }
   }
 
  private:
-  static constexpr DType kDType = kDTypeOf<T>;
-
-  void run_plain(const LaunchContext& context, const Window& window, const Tensor& x,
-                 const Tensor& residual, const Tensor& y) const {
-    algorithm_->run(context,
-                    {x.data<T>(),
-                     x.shape(),
-                     y.shape(),
-                     window,
-                     {y.mutable_data<T>(), data_or_null<T>(bias_), data_or_null<T>(residual),
-                      static_cast<T>(bounds_.lowest), static_cast<T>(bounds_.highest)}});
+  void convolve(const LaunchContext& context, const Geometry& geometry, const Tensor& x,
+                const Tensor& residual, const Tensor& y) const {
+    const Staged<T> inputs(x, channel_copies_);
+    const Staged<T> residuals(residual);
+    const Staged<T> results(y);
+    const T* const bias = bias_.defined() ? bias_.data<T>() : nullptr;
+    algorithm_->run(
+        context, {geometry, inputs.read(context),
+                  blas::Output<T>::of(results.rows(), bias, residuals.read(context), epilogue_)});
+    results.write_back(context);
   }
 
-  /// Other dtypes and layouts are converted a band at a time, so that the copies stay small.
-  void run_in_bands(const LaunchContext& context, const Tensor& x, const Tensor& residual,
-                    const Tensor& y) const {
-    // Large enough to share among threads, and to repay reading the weights again.
-    constexpr int64_t kBandElements = (4 << 20) / sizeof(T);
+  /// Other dtypes and layouts, `staged` elements in all, are converted a band at a time. Where the
+  /// weights are small, each thread takes bands of its own, which never leave its cache. Otherwise
+  /// the threads share bands that are large enough to repay reading the weights again.
+  void run_in_bands(const LaunchContext& context, int64_t staged, const Tensor& x,
+                    const Tensor& residual, const Tensor& y) const {
+    constexpr int64_t kSharedBandElements = (4 << 20) / sizeof(T);
     // Whole Winograd tiles, so that the results do not depend on the bands.
     constexpr int64_t kRowMultiple = 4;
+    const int64_t cache_elements = blas::l2_cache_bytes() / int64_t{sizeof(T)};
     const int64_t batch = y.dim(0);
     const int64_t height = y.dim(1);
-    const int64_t image_elements = (x.size() * channel_copies_ + y.size()) / batch;
-    const int64_t images = std::max<int64_t>(kBandElements / image_elements, 1);
+    const int64_t threads = context.thread_count();
+    const bool each_its_own = weight_count_ <= cache_elements / 16 &&
+                              staged >= cache_elements / 8 &&
+                              batch * (height / kRowMultiple) >= 4 * threads;
+    const int64_t band_elements =
+        each_its_own ? std::min(cache_elements / 4, staged / (4 * threads)) : kSharedBandElements;
+    const int64_t image_elements = ceil_divide(staged, batch);
+    const int64_t images = std::max<int64_t>(band_elements / image_elements, 1);
     const int64_t rows =
-        round_up(ceil_divide(height, ceil_divide(image_elements, kBandElements)), kRowMultiple);
+        round_up(ceil_divide(height, ceil_divide(image_elements, band_elements)), kRowMultiple);
+    const int64_t bands = ceil_divide(height, rows);
 
-    for (int64_t image = 0; image < batch; image += images) {
-      for (int64_t row = 0; row < height; row += rows) {
-        const auto part = [&](const Tensor& tensor, int64_t first, int64_t count) {
-          if (!tensor.defined()) return tensor;
-          return tensor.slice(0, image, std::min(images, batch - image)).slice(1, first, count);
-        };
-        const int64_t count = std::min(rows, height - row);
-        const Band band = band_under(window_, x.dim(1), row, count);
-        const Tensor target = part(y, row, count);
-        const Tensor sums =
-            is_plain(target, kDType) ? target : Tensor::empty(kDType, target.shape());
-        run_plain(context, band.window,
-                  plain_input(context, part(x, band.first_input, band.input_count)),
-                  as_plain(context, part(residual, row, count), kDType), sums);
-        target.copy_from(as_plain(context, sums, y.dtype()), context);
-      }
-    }
+    LaunchContext across = context;
+    LaunchContext within = context;
+    (each_its_own ? within : across).threads = 1;
+    across.parallel_tasks(ceil_divide(batch, images) * bands, [&](int64_t task, int /*worker*/) {
+      const int64_t image = task / bands * images;
+      const int64_t row = task % bands * rows;
+      Geometry band = geometry_;
+      band.batch = std::min(images, batch - image);
+      Axis& axis = band.axes[5 - y.rank()];
+      const int64_t first_input = narrow(axis, row, std::min(rows, height - row));
+      const auto part = [&](const Tensor& tensor, int64_t first, int64_t count) {
+        return tensor.defined() ? tensor.slice(0, image, band.batch).slice(1, first, count)
+                                : tensor;
+      };
+      convolve(within, band, part(x, first_input, axis.inputs), part(residual, row, axis.outputs),
+               part(y, row, axis.outputs));
+    });
   }
 
-  Tensor plain_input(const LaunchContext& context, const Tensor& x) const {
-    if (channel_copies_ == 1) return as_plain(context, x, kDType);
-    Shape shape = x.shape();
-    shape.push_back(1);
-    const Tensor column = x.reshape(shape);
-    shape.back() = channel_copies_;
-    const Tensor repeated = as_plain(context, column.broadcast_to(shape), kDType);
-    shape = x.shape();
-    shape.back() *= channel_copies_;
-    return repeated.reshape(shape);
-  }
-
-  Window window_;
-  Bounds bounds_;
+  Geometry geometry_;
+  Epilogue epilogue_;
+  int64_t weight_count_;
   Tensor bias_;
   std::unique_ptr<Algorithm<T>> algorithm_;
   int64_t channel_copies_ = 1;

@@ -38,8 +38,12 @@ class CostModel {
       const double copies = channels_.outputs > 1 ? channels_.all_outputs() : 0;
       return pixels_ * (taps_ * vectors(channels_.all_outputs()) * kDirectStep + copies);
     }
-    return pixels_ * channels_.all_outputs() *
-           (taps_ * vectors(channels_.inputs) * kDirectStep + kLaneSum);
+    const double weight_vectors = channels_.all_outputs() * taps_ * vectors(channels_.inputs);
+    // The kernel works out whole tiles.
+    const double pixels = std::max<double>(pixels_, blas::kTileRows);
+    return with_streaming(
+        pixels * (weight_vectors * kDirectStep + channels_.all_outputs() * kLaneSum),
+        weight_vectors);
   }
 
   double gemm() const { return product(pixels_, taps_); }
@@ -57,11 +61,16 @@ class CostModel {
   double vectors(int64_t count) const { return static_cast<double>(ceil_divide(count, lanes_)); }
   double output_vectors() const { return channels_.groups * vectors(channels_.outputs); }
 
-  /// `rows` by `matrices` matrices of weights. Streaming them overlaps most of the arithmetic.
+  /// `rows` by `matrices` matrices of weights.
   double product(double rows, double matrices) const {
     const double weight_vectors = matrices * channels_.inputs * output_vectors();
     const double arithmetic =
         rows * (weight_vectors * kGemmStep + matrices * channels_.groups * kTapStart);
+    return with_streaming(arithmetic, weight_vectors);
+  }
+
+  /// Streaming the weights overlaps most of the arithmetic.
+  double with_streaming(double arithmetic, double weight_vectors) const {
     const double bytes = weight_vectors * vector_bytes_;
     const double streaming = bytes > kCachedBytes ? bytes / kStreamedBytesPerCycle : 0;
     return std::max(arithmetic, streaming) + std::min(arithmetic, streaming) / 4;

@@ -46,8 +46,8 @@ HWY_INLINE void depthwise_tile(const DirectJob<T>& job, const blas::RowTile<T>& 
   const int rows = tile.rows;
   NDOPS_UNROLL for (int r = 0; r < kTileRows; ++r) {
     if (r >= rows) break;
-    const int64_t offset = tile.offsets[r] + channel;
-    NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) finish(sums[r][v], offset + v * kN, count);
+    NDOPS_UNROLL for (int v = 0; v < Vectors; ++v)
+        finish(sums[r][v], tile.targets[r], channel + v * kN, count);
   }
 }
 
@@ -63,6 +63,7 @@ void depthwise(const DirectJob<T>& job) {
     for_each_vector<T>(channels - wide, [&](int64_t start, auto count) HWY_ATTR {
       depthwise_tile<T, 1>(job, tile, wide + start, count);
     });
+    job.output.finish(std::span(tile.targets).first(tile.rows), channels);
   }
 }
 
@@ -90,10 +91,11 @@ HWY_FLATTEN void dot(const DirectJob<T>& job) {
         const Vector<T> bias = load_bias(job.output, output, int64_t{1});
         NDOPS_UNROLL for (int r = 0; r < kTileRows; ++r) {
           if (r >= tile.rows) break;
-          finish(hn::Add(hn::SumOfLanes(d, sums[r]), bias), tile.offsets[r] + output, int64_t{1});
+          finish(hn::Add(hn::SumOfLanes(d, sums[r]), bias), tile.targets[r], output, int64_t{1});
         }
       }
     }
+    job.output.finish(std::span(tile.targets).first(tile.rows), job.channels.all_outputs());
   }
 }
 

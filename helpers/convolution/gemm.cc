@@ -12,12 +12,12 @@ namespace {
 template <class T>
 class GatheredRows {
  public:
-  explicit GatheredRows(int64_t pixels)
-      : tiles_(ceil_divide(pixels, blas::kTileRows)),
-        taps_(tiles_.size()),
-        values_(tiles_.size() * blas::kTileRows * kRowStride) {}
+  GatheredRows(Carver& room, int64_t pixels)
+      : tiles_(room.take<blas::RowTile<T>>(ceil_divide(pixels, blas::kTileRows))),
+        taps_(room.take<blas::Tap<T>>(ceil_divide(pixels, blas::kTileRows))),
+        values_(room.take<T>(round_up(pixels, blas::kTileRows) * kRowStride)) {}
 
-  static bool would_collide(int64_t tap_size) { return tap_size * sizeof(T) % 2048 == 0; }
+  static bool would_collide(int64_t pixel_stride) { return pixel_stride * sizeof(T) % 2048 == 0; }
 
   /// Points `product`, whose pass lies within one tap, at the copy.
   void gather(blas::PanelProduct<T>& product) const {
@@ -25,40 +25,45 @@ class GatheredRows {
     for (int64_t t = 0; t < product.tile_count; ++t) {
       const blas::RowTile<T>& tile = product.tiles[t];
       const blas::Tap<T>& tap = tile.taps[pass.first_tap];
-      tiles_[t] = {&taps_[t], tile.rows, tile.offsets};
+      tiles_[t] = {&taps_[t], tile.rows, tile.targets};
       taps_[t] = {};
       for (int r = 0; r < tile.rows && tap[0] != nullptr; ++r) {
-        T* const row = values_.data() + (t * blas::kTileRows + r) * kRowStride;
+        T* const row = values_ + (t * blas::kTileRows + r) * kRowStride;
         std::copy_n(tap[r] + pass.first, pass.depth, row);
         taps_[t][r] = row;
       }
     }
-    product.tiles = tiles_.data();
+    product.tiles = tiles_;
     pass.first_tap = pass.first = 0;
   }
 
  private:
   static constexpr int64_t kRowStride = blas::kPassDepth + kAlignment / sizeof(T);
 
-  Scratch<blas::RowTile<T>> tiles_;
-  Scratch<blas::Tap<T>> taps_;
-  Scratch<T> values_;
+  blas::RowTile<T>* tiles_;
+  blas::Tap<T>* taps_;
+  T* values_;
 };
 
 template <class T>
 class GemmAlgorithm final : public Algorithm<T> {
  public:
   GemmAlgorithm(const LaunchContext& context, const Filter& filter)
-      : weights_(context, filter, "gemm", filter.taps * filter.channels.inputs,
-                 [&](const T* weights, const Panel& panel) {
-                   blas::PackedGemm<T>::best().layout.pack(
-                       weights + panel.first_output, filter.channels.all_outputs(),
-                       filter.taps * filter.channels.inputs, panel.columns, panel.data);
+      : weights_(context, filter, "gemm", filter.geometry.taps() * filter.channels.inputs,
+                 [&](const FilterSlab<T>& slab, const Panel& panel) {
+                   for (int64_t tap = 0; tap < filter.geometry.taps(); ++tap) {
+                     for (int64_t input = slab.first_input; input < slab.end_input; ++input) {
+                       T* const row =
+                           panel.data + (tap * filter.channels.inputs + input) * panel.row_size;
+                       std::fill(std::copy_n(slab.at(tap, input), panel.columns, row),
+                                 row + panel.row_size, T{0});
+                     }
+                   }
                  }) {}
 
   void run(const LaunchContext& all_threads, const Images<T>& images) const override {
     const Channels& channels = weights_.channels();
-    const TapFinder<T> finder(images, joins_columns(images.window));
+    const TapFinder<T> finder(images, channels.all_inputs(), joins_columns(images));
     const int64_t pixels = finder.pixel_count();
     const int64_t depth = finder.tap_size() / channels.groups;
     const LaunchContext context =
@@ -68,7 +73,8 @@ class GemmAlgorithm final : public Algorithm<T> {
         WorkSplit::of(pixels, block_pixels(finder), weights_.panel_count(), context.thread_count());
 
     const int64_t block_size = ceil_divide(pixels, split.row_blocks);
-    const bool gathers = channels.groups == 1 && GatheredRows<T>::would_collide(depth) &&
+    const bool gathers = channels.groups == 1 && GatheredRows<T>::would_collide(images.x.stride) &&
+                         depth > blas::kPassDepth &&
                          weights_.panel_count() / split.column_parts >= kPanelsToRepayGathering;
 
     struct Workspace {
@@ -78,9 +84,10 @@ class GemmAlgorithm final : public Algorithm<T> {
     };
     split.run(
         context,
-        [&] {
-          return Workspace{
-              finder.make_block(block_size), GatheredRows<T>(gathers ? block_size : 0), {}};
+        [&](Carver& room) {
+          return Workspace{finder.make_block(room, block_size),
+                           GatheredRows<T>(room, gathers ? block_size : 0),
+                           {}};
         },
         [&](Workspace& workspace, int64_t block) {
           const Part rows(pixels, split.row_blocks, block);
@@ -124,11 +131,12 @@ class GemmAlgorithm final : public Algorithm<T> {
   }
 
   /// A first layer's three channels would otherwise make loops of three steps.
-  bool joins_columns(const Window& window) const {
+  bool joins_columns(const Images<T>& images) const {
     constexpr int64_t kFewChannels = 16;
-    const WindowDimension& across = window[window.rank() - 1];
+    const WindowDimension& across = images.geometry.across().window;
     return weights_.channels().groups == 1 && weights_.channels().inputs < kFewChannels &&
-           across.size > 1 && across.base_dilation == 1 && across.window_dilation == 1;
+           images.x.stride == weights_.channels().inputs && across.size > 1 &&
+           across.base_dilation == 1 && across.window_dilation == 1;
   }
 
   /// A pass reads its part of a block again for each panel, so that should stay in L2, and so

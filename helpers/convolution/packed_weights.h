@@ -19,7 +19,7 @@ class PackedWeights {
     int64_t row_size;  ///< The columns and their padding.
   };
 
-  /// `fill(weights, panel)` writes one panel from the filter's plain weights, unless `format` has
+  /// `fill(slab, panel)` writes some inputs' part of one panel, unless `format` has
   /// been packed before.
   template <class Fill>
   PackedWeights(const LaunchContext& context, const Filter& filter, std::string_view format,
@@ -30,14 +30,17 @@ class PackedWeights {
         panels_per_group_(gemm_.layout.count(channels_.outputs)) {
     storage_ = filter.packed(fmt::format("{} in panels of {}", format, gemm_.layout.width), [&] {
       constexpr int64_t kGrainElements = 16 << 10;
-      const Tensor weights = filter.weights();
+      const FilterReader<T> reader(context, filter.weights, filter.window);
       Tensor packed = Tensor::empty(
           kDTypeOf<T>, {channels_.groups, gemm_.layout.padded(channels_.outputs), depth});
       data_ = packed.mutable_data<T>();
       context.parallel_for(panel_count(), kGrainElements / (depth * gemm_.layout.width + 1),
                            [&](int64_t begin, int64_t end) {
-                             for (int64_t i = begin; i < end; ++i)
-                               fill(weights.data<T>(), panel(i));
+                             for (int64_t i = begin; i < end; ++i) {
+                               const Panel own = panel(i);
+                               reader.read(own.first_output, own.columns,
+                                           [&](const FilterSlab<T>& slab) { fill(slab, own); });
+                             }
                            });
       return packed;
     });

@@ -7,40 +7,11 @@ namespace ndops::cpu {
 
 using blas::kTileRows;
 
-template <class T>
-TapFinder<T>::TapFinder(const Images<T>& images, bool joins_columns)
-    : x_(images.x),
-      batch_(images.input_shape[0]),
-      input_channels_(images.input_shape.back()),
-      output_channels_(images.output_shape.back()),
-      joins_columns_(joins_columns) {
-  const int rank = images.window.rank();
-  for (int axis = 0; axis < rank; ++axis) {
-    axes_[3 - rank + axis] = {images.window[axis], images.input_shape[1 + axis],
-                              images.output_shape[1 + axis]};
-  }
-  const WindowDimension& across = axes_[2].window;
-  window_rows_ = axes_[0].window.size * axes_[1].window.size;
-  tap_count_ = window_rows_ * (joins_columns ? 1 : across.size);
-  tap_size_ = input_channels_ * (joins_columns ? across.size : 1);
-  column_period_ = std::min(across.base_dilation / std::gcd(across.base_dilation, across.stride),
-                            axes_[2].outputs);
-  zeros_ = Scratch<T>(tap_size_);
-  std::fill_n(zeros_.data(), tap_size_, T{0});
-}
+namespace {
 
-template <class T>
-typename TapFinder<T>::Block TapFinder<T>::make_block(int64_t pixels) const {
-  const int64_t tiles = ceil_divide(pixels, kTileRows);
-  return {Scratch<blas::RowTile<T>>(tiles),
-          Scratch<blas::Tap<T>>(checked_multiply(tiles, tap_count_)),
-          Scratch<T>(joins_columns_ ? pixels * tap_count_ * tap_size_ : 0),
-          Scratch<int64_t>(window_rows_ + axes_[0].window.size + axes_[1].window.size +
-                           axes_[2].window.size)};
-}
-
-template <class T>
-void TapFinder<T>::Axis::find_sources(int64_t position, int64_t* sources) const {
+/// Writes the input index under each tap at output `position`, or -1 in padding and holes.
+void find_sources(const Axis& axis, int64_t position, int64_t* sources) {
+  const WindowDimension& window = axis.window;
   int64_t place = position * window.stride - window.padding_low;
   for (int64_t k = 0; k < window.size; ++k, place += window.window_dilation) {
     int64_t index = place;
@@ -49,8 +20,50 @@ void TapFinder<T>::Axis::find_sources(int64_t position, int64_t* sources) const 
     } else if (window.base_dilation > 2) {
       index = place % window.base_dilation == 0 ? place / window.base_dilation : -1;
     }
-    sources[k] = index >= 0 && index < inputs ? index : -1;
+    sources[k] = index >= 0 && index < axis.inputs ? index : -1;
   }
+}
+
+/// Whether each output reads its own pixel and no other.
+bool passes_through(const Axis& axis) {
+  const WindowDimension& window = axis.window;
+  return window.size == 1 && window.stride == 1 && window.padding_low == 0 &&
+         window.base_dilation == 1 && axis.inputs == axis.outputs;
+}
+
+}  // namespace
+
+template <class T>
+TapFinder<T>::TapFinder(const Images<T>& images, int64_t channels, bool joins_columns)
+    : x_(images.x.data),
+      batch_(images.geometry.batch),
+      axes_(images.geometry.axes),
+      pixel_stride_(images.x.stride),
+      joins_columns_(joins_columns) {
+  if (std::ranges::all_of(axes_, passes_through)) {
+    // As one long row, whose tiles never wrap.
+    const int64_t pixels = pixel_count();
+    batch_ = 1;
+    axes_ = {Axis{}, Axis{}, Axis{{}, pixels, pixels}};
+  }
+  const WindowDimension& across = axes_[2].window;
+  window_rows_ = axes_[0].window.size * axes_[1].window.size;
+  tap_count_ = window_rows_ * (joins_columns ? 1 : across.size);
+  tap_size_ = channels * (joins_columns ? across.size : 1);
+  column_period_ = std::min(across.base_dilation / std::gcd(across.base_dilation, across.stride),
+                            axes_[2].outputs);
+  zeros_ = Scratch<T>(tap_size_);
+  std::fill_n(zeros_.data(), tap_size_, T{0});
+}
+
+template <class T>
+typename TapFinder<T>::Block TapFinder<T>::make_block(Carver& room, int64_t pixels) const {
+  const int64_t tiles = ceil_divide(pixels, kTileRows);
+  return {room.take<blas::RowTile<T>>(tiles),
+          room.take<blas::Tap<T>>(checked_multiply(tiles, tap_count_)),
+          room.take<T>(joins_columns_ ? pixels * tap_count_ * tap_size_ : 0),
+          room.take<int64_t>(window_rows_ + axes_[0].window.size + axes_[1].window.size +
+                             axes_[2].window.size)};
 }
 
 /// Writes the offset in x of the input row under each row of the window, or -1.
@@ -61,12 +74,12 @@ void TapFinder<T>::find_window_rows(int64_t output_row, int64_t* rows, int64_t* 
   int64_t* const lines = scratch + deep.window.size;
   const int64_t output_plane = output_row / down.outputs;
   const int64_t image = output_plane / deep.outputs;
-  deep.find_sources(output_plane % deep.outputs, planes);
-  down.find_sources(output_row % down.outputs, lines);
+  find_sources(deep, output_plane % deep.outputs, planes);
+  find_sources(down, output_row % down.outputs, lines);
   for (const int64_t plane : std::span(planes, deep.window.size)) {
     for (const int64_t line : std::span(lines, down.window.size)) {
       const int64_t row = (image * deep.inputs + plane) * down.inputs + line;
-      *rows++ = plane < 0 || line < 0 ? -1 : row * across.inputs * input_channels_;
+      *rows++ = plane < 0 || line < 0 ? -1 : row * across.inputs * pixel_stride_;
     }
   }
 }
@@ -90,8 +103,8 @@ int64_t TapFinder<T>::column_at(int64_t place) const {
 
 template <class T>
 const T* TapFinder<T>::joined_tap(const T* row, int64_t first_column, T*& edge) const {
-  const int64_t first = first_column * input_channels_;
-  const int64_t row_size = axes_[2].inputs * input_channels_;
+  const int64_t first = first_column * pixel_stride_;
+  const int64_t row_size = axes_[2].inputs * pixel_stride_;
   if (first >= 0 && first + tap_size_ <= row_size) return row + first;
   for (int64_t i = 0; i < tap_size_; ++i) {
     edge[i] = first + i >= 0 && first + i < row_size ? row[first + i] : 0;
@@ -127,11 +140,11 @@ void TapFinder<T>::find_interior(int64_t output_row, int64_t column, std::span<c
   std::array<int64_t, kTileRows> starts;
   for (int r = 0; r < kTileRows; ++r) {
     const int64_t own = column + std::min(r, tile.rows - 1);
-    tile.offsets[r] = (output_row * axes_[2].outputs + own) * output_channels_;
-    starts[r] = (own * window.stride - window.padding_low) * input_channels_;
+    tile.targets[r] = output_row * axes_[2].outputs + own;
+    starts[r] = (own * window.stride - window.padding_low) * pixel_stride_;
   }
   const int64_t row_taps = joins_columns_ ? 1 : window.size;
-  const int64_t tap_step = window.window_dilation * input_channels_;
+  const int64_t tap_step = window.window_dilation * pixel_stride_;
   for (const int64_t row : rows) {
     for (int64_t k = 0; k < row_taps; ++k, ++taps) {
       if (row < 0) {
@@ -149,11 +162,11 @@ std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
                                                      const Block& block) const {
   const Axis& across = axes_[2];
   const int64_t window_columns = across.window.size;
-  const int64_t channels = input_channels_;
-  int64_t* const columns = block.sources.data();
+  const int64_t pixel_stride = pixel_stride_;
+  int64_t* const columns = block.sources;
   const std::span<int64_t> rows(columns + window_columns, window_rows_);
   const T* const zeros = zeros_.data();
-  T* edge = block.edges.data();
+  T* edge = block.edges;
 
   int64_t output_row = begin / across.outputs;
   int64_t place = begin % across.outputs;
@@ -170,7 +183,7 @@ std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
   const int64_t short_rows = (end - begin) / tile_count;
   const int64_t tall_tiles = (end - begin) % tile_count;
   for (int64_t t = 0; t < tile_count; ++t) {
-    blas::Tap<T>* const taps = block.taps.data() + t * tap_count_;
+    blas::Tap<T>* const taps = block.taps + t * tap_count_;
     blas::RowTile<T>& tile = block.tiles[t];
     tile.taps = taps;
     tile.rows = static_cast<int>(short_rows + (t < tall_tiles ? 1 : 0));
@@ -182,18 +195,18 @@ std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
     }
     for (int r = 0; r < tile.rows; ++r, ++place) {
       wrap_at_row_end();
-      tile.offsets[r] = (output_row * across.outputs + column) * output_channels_;
+      tile.targets[r] = output_row * across.outputs + column;
       blas::Tap<T>* tap = taps;
       if (joins_columns_) {
         const int64_t first = column * across.window.stride - across.window.padding_low;
         for (const int64_t row : rows)
           (*tap++)[r] = row < 0 ? zeros : joined_tap(x_ + row, first, edge);
       } else {
-        across.find_sources(column, columns);
+        find_sources(across, column, columns);
         for (const int64_t row : rows) {
 #pragma GCC unroll 1
           for (const int64_t source : std::span(columns, window_columns)) {
-            (*tap++)[r] = (row | source) < 0 ? zeros : x_ + row + source * channels;
+            (*tap++)[r] = (row | source) < 0 ? zeros : x_ + row + source * pixel_stride;
           }
         }
       }
@@ -201,7 +214,7 @@ std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
     }
     mark_empty_taps(taps, tile.rows);
   }
-  return {block.tiles.data(), static_cast<size_t>(tile_count)};
+  return {block.tiles, static_cast<size_t>(tile_count)};
 }
 
 template class TapFinder<float>;

@@ -6,6 +6,7 @@
 
 #include "core/allocator.h"
 #include "helpers/convolution/algorithm.h"
+#include "helpers/convolution/work_split.h"
 
 namespace ndops::cpu {
 
@@ -15,8 +16,9 @@ template <class T>
 class TapFinder {
  public:
   /// With `joins_columns`, a tap is a whole row of the window, which spares the kernel many short
-  /// loops when there are few channels. That needs a window without dilation along its rows.
-  TapFinder(const Images<T>& images, bool joins_columns);
+  /// loops when there are few channels. That needs a window without dilation along its rows,
+  /// and pixels without gaps between them.
+  TapFinder(const Images<T>& images, int64_t channels, bool joins_columns);
 
   int64_t pixel_count() const {
     return batch_ * axes_[0].outputs * axes_[1].outputs * axes_[2].outputs;
@@ -27,29 +29,19 @@ class TapFinder {
 
   /// One thread's room for a block.
   struct Block {
-    Scratch<blas::RowTile<T>> tiles;
-    Scratch<blas::Tap<T>> taps;
+    blas::RowTile<T>* tiles;
+    blas::Tap<T>* taps;
     /// Joined taps that hang over the left or right edge, with their zeros.
-    Scratch<T> edges;
-    Scratch<int64_t> sources;
+    T* edges;
+    int64_t* sources;
   };
 
-  Block make_block(int64_t pixels) const;
+  Block make_block(Carver& room, int64_t pixels) const;
 
   /// The tiles of the output pixels from `begin` up to `end`, valid until the block's next use.
   std::span<const blas::RowTile<T>> find(int64_t begin, int64_t end, const Block& block) const;
 
  private:
-  /// Fewer spatial axes than three get leading ones of size 1.
-  struct Axis {
-    WindowDimension window;
-    int64_t inputs = 1;
-    int64_t outputs = 1;
-
-    /// Writes the input index under each tap at output `position`, or -1 in padding and holes.
-    void find_sources(int64_t position, int64_t* sources) const;
-  };
-
   void find_window_rows(int64_t output_row, int64_t* rows, int64_t* scratch) const;
   int64_t next_column(int64_t column) const;
   int64_t column_at(int64_t place) const;
@@ -62,8 +54,7 @@ class TapFinder {
   const T* x_;
   int64_t batch_;
   std::array<Axis, 3> axes_;
-  int64_t input_channels_;
-  int64_t output_channels_;
+  int64_t pixel_stride_;
   bool joins_columns_;
   int64_t window_rows_;
   int64_t tap_count_;

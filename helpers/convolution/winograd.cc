@@ -14,16 +14,14 @@ using blas::kTileRows;
 /// Where the tiles lie, numbered in raster order through the batch.
 class TileGrid {
  public:
-  TileGrid(const Shape& input, const Shape& output, const Window& window, int input_size, int step)
-      : input_(input),
-        output_(output),
-        window_(window),
+  TileGrid(const Geometry& geometry, int input_size, int step)
+      : geometry_(geometry),
         input_size_(input_size),
         step_(step),
-        rows_(ceil_divide(output[1], step)),
-        columns_(ceil_divide(output[2], step)) {}
+        rows_(ceil_divide(geometry.down().outputs, step)),
+        columns_(ceil_divide(geometry.across().outputs, step)) {}
 
-  int64_t count() const { return output_[0] * rows_ * columns_; }
+  int64_t count() const { return geometry_.batch * rows_ * columns_; }
 
   /// Calls visit(input extent, output extent) for each of the `tiles`.
   template <class Visit>
@@ -31,10 +29,12 @@ class TileGrid {
     int64_t image = tiles.begin / (rows_ * columns_);
     int64_t row = tiles.begin / columns_ % rows_;
     int64_t column = tiles.begin % columns_;
+    const Axis& down = geometry_.down();
+    const Axis& across = geometry_.across();
     for (int64_t tile = tiles.begin; tile < tiles.end; ++tile) {
-      visit(extent(input_, image, row * step_ - window_[0].padding_low,
-                   column * step_ - window_[1].padding_low, input_size_),
-            extent(output_, image, row * step_, column * step_, step_));
+      visit(extent(down.inputs, across.inputs, image, row * step_ - down.window.padding_low,
+                   column * step_ - across.window.padding_low, input_size_),
+            extent(down.outputs, across.outputs, image, row * step_, column * step_, step_));
       if (++column < columns_) continue;
       column = 0;
       if (++row < rows_) continue;
@@ -44,22 +44,20 @@ class TileGrid {
   }
 
  private:
-  static TileExtent extent(const Shape& shape, int64_t image, int64_t top, int64_t left, int size) {
+  static TileExtent extent(int64_t height, int64_t width, int64_t image, int64_t top, int64_t left,
+                           int size) {
     const auto within = [&](int64_t index) {
       return static_cast<int>(std::clamp<int64_t>(index, 0, size));
     };
-    return {.offset = ((image * shape[1] + top) * shape[2] + left) * shape[3],
-            .row_stride = shape[2] * shape[3],
-            .column_stride = shape[3],
+    return {.pixel = (image * height + top) * width + left,
+            .image_width = width,
             .first_row = within(-top),
-            .end_row = within(shape[1] - top),
+            .end_row = within(height - top),
             .first_column = within(-left),
-            .end_column = within(shape[2] - left)};
+            .end_column = within(width - left)};
   }
 
-  const Shape& input_;
-  const Shape& output_;
-  const Window& window_;
+  const Geometry& geometry_;
   int input_size_;
   int step_;
   int64_t rows_;
@@ -69,21 +67,21 @@ class TileGrid {
 /// A block of transformed tiles, as a matrix for each point with a row for each tile.
 template <class T>
 struct PointMatrices {
-  PointMatrices(int64_t points, int64_t tiles, int64_t padded_channels)
+  PointMatrices(Carver& room, int64_t points, int64_t tiles, int64_t padded_channels)
       : row_size(padded_channels),
         // An odd number of cache lines, so that a tile's points fall in different cache sets.
         point_stride((ceil_divide(tiles * row_size, kLineElements) | 1) * kLineElements),
-        values(points * point_stride) {}
+        values(room.take<T>(points * point_stride)) {}
 
   TransformedTile<T> tile(int64_t index, int64_t channels) const {
-    return {values.data() + index * row_size, point_stride, channels};
+    return {values + index * row_size, point_stride, channels};
   }
 
   static constexpr int64_t kLineElements = kAlignment / sizeof(T);
 
   int64_t row_size;
   int64_t point_stride;
-  Scratch<T> values;
+  T* values;
 };
 
 template <class T>
@@ -95,26 +93,25 @@ class WinogradAlgorithm final : public Algorithm<T> {
         points_(kernels_.input_size * kernels_.input_size),
         weights_(
             context, filter, fmt::format("winograd {}", tile_size),
-            points_ * filter.channels.inputs, [&](const T* weights, const Panel& panel) {
+            points_ * filter.channels.inputs, [&](const FilterSlab<T>& slab, const Panel& panel) {
               const int64_t inputs = filter.channels.inputs;
-              const int64_t outputs = filter.channels.all_outputs();
-              for (int64_t input = 0; input < inputs; ++input) {
+              for (int64_t input = slab.first_input; input < slab.end_input; ++input) {
                 kernels_.transform_filter(
-                    weights + input * outputs + panel.first_output, inputs * outputs,
+                    slab.at(input), slab.tap_offsets,
                     {panel.data + input * panel.row_size, inputs * panel.row_size, panel.columns});
               }
             }) {}
 
   void run(const LaunchContext& all_threads, const Images<T>& images) const override {
-    const TileGrid grid(images.input_shape, images.output_shape, images.window, kernels_.input_size,
-                        kernels_.output_size);
+    const TileGrid grid(images.geometry, kernels_.input_size, kernels_.output_size);
     const int64_t tiles = grid.count();
     const LaunchContext context =
         narrowed_for(all_threads, static_cast<double>(tiles) *
                                       static_cast<double>(weights_.size_in_bytes()) / sizeof(T));
     const WorkSplit split = split_work(tiles, context.thread_count());
     split.run(
-        context, [&] { return make_workspace(ceil_divide(tiles, split.row_blocks)); },
+        context,
+        [&](Carver& room) { return make_workspace(room, ceil_divide(tiles, split.row_blocks)); },
         [&](Workspace& workspace, int64_t block) {
           transform_inputs(images, grid, Part(tiles, split.row_blocks, block), workspace);
         },
@@ -142,8 +139,8 @@ class WinogradAlgorithm final : public Algorithm<T> {
     /// For one panel at a time.
     PointMatrices<T> products;
     /// The rows of the first point's matrix; the other points' lie at an offset.
-    Scratch<blas::RowTile<T>> row_tiles;
-    Scratch<blas::Tap<T>> taps;
+    blas::RowTile<T>* row_tiles;
+    blas::Tap<T>* taps;
     int64_t row_tile_count = 0;
   };
 
@@ -165,12 +162,12 @@ class WinogradAlgorithm final : public Algorithm<T> {
     return WorkSplit::of(tiles, row_tiles * kTileRows, weights_.panel_count(), threads);
   }
 
-  Workspace make_workspace(int64_t tiles) const {
+  Workspace make_workspace(Carver& room, int64_t tiles) const {
     const int64_t row_tiles = ceil_divide(tiles, kTileRows);
-    return {{points_, tiles, input_row_size()},
-            {points_, tiles, product_row_size()},
-            Scratch<blas::RowTile<T>>(row_tiles),
-            Scratch<blas::Tap<T>>(row_tiles)};
+    return {{room, points_, tiles, input_row_size()},
+            {room, points_, tiles, product_row_size()},
+            room.take<blas::RowTile<T>>(row_tiles),
+            room.take<blas::Tap<T>>(row_tiles)};
   }
 
   void transform_inputs(const Images<T>& images, const TileGrid& grid, Part tiles,
@@ -187,7 +184,7 @@ class WinogradAlgorithm final : public Algorithm<T> {
       row_tile = {&workspace.taps[t], static_cast<int>(rows.end - rows.begin), {}};
       for (int r = 0; r < row_tile.rows; ++r) {
         workspace.taps[t][r] = workspace.inputs.tile(rows.begin + r, 0).data;
-        row_tile.offsets[r] = (rows.begin + r) * workspace.products.row_size;
+        row_tile.targets[r] = rows.begin + r;
       }
     }
   }
@@ -199,13 +196,14 @@ class WinogradAlgorithm final : public Algorithm<T> {
       const T* matrix = panel.data + point * matrix_size;
       blas::for_each_pass(1, depth, [&](const blas::Pass& pass) {
         weights_.gemm().multiply(
-            {.tiles = workspace.row_tiles.data(),
+            {.tiles = workspace.row_tiles,
              .tile_count = workspace.row_tile_count,
              .tap_offset = point * workspace.inputs.point_stride + panel.group * depth,
              .pass = pass,
              .panel = matrix,
              .columns = panel.row_size,
-             .output = {workspace.products.values.data() + point * workspace.products.point_stride},
+             .output = {{workspace.products.values + point * workspace.products.point_stride,
+                         workspace.products.row_size}},
              .upcoming = weights_.upcoming(matrix + (pass.start + pass.rows()) * panel.row_size,
                                            pass.rows() * panel.row_size)});
       });

@@ -67,12 +67,13 @@ HWY_INLINE void transform_into(T* to, int64_t point_stride, const Read& read) {
 }
 
 template <class T, class F>
-HWY_FLATTEN void transform_filter(const T* taps, int64_t tap_stride, const TransformedTile<T>& to) {
+HWY_FLATTEN void transform_filter(const T* taps, const int64_t* tap_offsets,
+                                  const TransformedTile<T>& to) {
   for (int64_t start = 0; start < to.channels; start += kLanes<T>) {
     const int64_t count = std::min(kLanes<T>, to.channels - start);
     transform_into<T, F::kFilter>(
         to.data + start, to.point_stride, [=](int row, int column) HWY_ATTR {
-          return load(taps + (row * winograd::kTaps + column) * tap_stride + start, count);
+          return load(taps + tap_offsets[row * winograd::kTaps + column] + start, count);
         });
   }
 }
@@ -84,20 +85,20 @@ bool is_whole(const TileExtent& extent) {
 }
 
 template <class T, class F>
-HWY_FLATTEN void transform_input(const T* image, const TileExtent& tile_extent,
+HWY_FLATTEN void transform_input(blas::Rows<const T> image, const TileExtent& tile_extent,
                                  const TransformedTile<T>& tile) {
   // Copies, as stores through vectors might alias anything.
   const TileExtent extent = tile_extent;
   const TransformedTile<T> to = tile;
   const auto offset = [=](int row, int column) {
-    return extent.offset + row * extent.row_stride + column * extent.column_stride;
+    return (extent.pixel + row * extent.image_width + column) * image.stride;
   };
   int64_t start = 0;
   if (is_whole<F::kInputSize>(extent)) {
     for (; start + kLanes<T> <= to.channels; start += kLanes<T>) {
       transform_into<T, F::kInput>(to.data + start, to.point_stride,
                                    [=](int row, int column) HWY_ATTR {
-                                     return load(image + (offset(row, column) + start));
+                                     return load(image.data + (offset(row, column) + start));
                                    });
     }
   }
@@ -107,7 +108,7 @@ HWY_FLATTEN void transform_input(const T* image, const TileExtent& tile_extent,
         to.data + start, to.point_stride, [=](int row, int column) HWY_ATTR {
           const bool inside = row >= extent.first_row && row < extent.end_row &&
                               column >= extent.first_column && column < extent.end_column;
-          return inside ? load(image + (offset(row, column) + start), count)
+          return inside ? load(image.data + (offset(row, column) + start), count)
                         : hn::Zero(hn::ScalableTag<T>());
         });
   }
@@ -127,8 +128,7 @@ HWY_FLATTEN void transform_output(const TransformedTile<T>& tile, const TileExte
         },
         [&](int row, int column, Vector<T> value) HWY_ATTR {
           if (!whole && (row >= extent.end_row || column >= extent.end_column)) return;
-          finish(hn::Add(value, bias),
-                 extent.offset + row * extent.row_stride + column * extent.column_stride + start,
+          finish(hn::Add(value, bias), extent.pixel + row * extent.image_width + column, start,
                  count);
         });
   };
@@ -140,6 +140,15 @@ HWY_FLATTEN void transform_output(const TransformedTile<T>& tile, const TileExte
   for (; start < from.channels; start += kLanes<T>) {
     transform_vector(start, std::min(kLanes<T>, from.channels - start), false);
   }
+  if (output.last_pass == nullptr) return;
+  int64_t pixels[F::kOutputSize * F::kOutputSize];
+  size_t count = 0;
+  for (int row = 0; row < extent.end_row; ++row) {
+    for (int column = 0; column < extent.end_column; ++column) {
+      pixels[count++] = extent.pixel + row * extent.image_width + column;
+    }
+  }
+  output.finish({pixels, count}, from.channels);
 }
 
 template <class T, class F>

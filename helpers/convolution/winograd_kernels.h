@@ -17,10 +17,9 @@ struct TransformedTile {
 
 /// Part of a square of pixels; the rest lies outside the image.
 struct TileExtent {
-  /// The offset in the image of the square's top left pixel, even if that lies outside.
-  int64_t offset;
-  int64_t row_stride;
-  int64_t column_stride;
+  /// The number of the square's top left pixel, even if that lies outside.
+  int64_t pixel;
+  int64_t image_width;
   int first_row;
   int end_row;
   int first_column;
@@ -33,10 +32,11 @@ struct WinogradKernels {
   int input_size;
   int output_size;
 
-  /// From 9 taps that lie `tap_stride` apart.
-  void (*transform_filter)(const T* taps, int64_t tap_stride, const TransformedTile<T>& to);
+  /// From 9 taps at these offsets.
+  void (*transform_filter)(const T* taps, const int64_t* tap_offsets, const TransformedTile<T>& to);
   /// Pixels outside the extent are zero.
-  void (*transform_input)(const T* image, const TileExtent& extent, const TransformedTile<T>& to);
+  void (*transform_input)(blas::Rows<const T> image, const TileExtent& extent,
+                          const TransformedTile<T>& to);
   /// Only pixels inside the extent are written.
   void (*transform_output)(const TransformedTile<T>& from, const TileExtent& extent,
                            const blas::Output<T>& output);

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
-#include <vector>
+#include <new>
+#include <utility>
 
+#include "blas/packed_gemm.h"
+#include "core/allocator.h"
 #include "core/integer_math.h"
 #include "ndops/launch_context.h"
 
@@ -28,6 +30,24 @@ inline LaunchContext narrowed_for(LaunchContext context, double multiply_adds) {
   return context;
 }
 
+/// Cuts a thread's arrays from one block of memory. Without a block it only adds up their sizes.
+class Carver {
+ public:
+  explicit Carver(std::byte* block = nullptr) : block_(block) {}
+
+  template <class T>
+  T* take(int64_t count) {
+    const int64_t start = bytes_;
+    bytes_ = round_up(checked_add(bytes_, checked_multiply(count, sizeof(T))), kAlignment);
+    return block_ == nullptr ? nullptr : reinterpret_cast<T*>(block_ + start);
+  }
+  int64_t bytes() const { return bytes_; }
+
+ private:
+  std::byte* block_;
+  int64_t bytes_ = 0;
+};
+
 /// Tasks over a matrix product: blocks of rows, each with its panels of columns shared among
 /// `column_parts` tasks.
 struct WorkSplit {
@@ -48,20 +68,35 @@ struct WorkSplit {
     return {std::min(even_blocks, rows), parts};
   }
 
-  /// Calls visit(workspace, block, part). A workspace is made for each thread that takes part, and
+  /// Calls visit(workspace, block, part). make(carver) gives each thread its workspace, and
   /// load(workspace, block) runs before a thread's first visit to each block.
   template <class Make, class Load, class Visit>
   void run(const LaunchContext& context, const Make& make, const Load& load,
            const Visit& visit) const {
-    struct alignas(64) Worker {
-      std::optional<decltype(make())> workspace;
-      int64_t block = -1;
+    struct Worker {
+      decltype(make(std::declval<Carver&>())) workspace;
+      int64_t block;
     };
-    std::vector<Worker> workers(
-        std::min<int64_t>(context.thread_count(), row_blocks * column_parts));
+    const auto make_worker = [&](Carver& room) {
+      room.take<Worker>(1);
+      return Worker{make(room), -1};
+    };
+    Carver sizes;
+    make_worker(sizes);
+    // Large workspaces are all made one size, so that each layer is given the memory that the last
+    // one left in this thread's cache.
+    const int64_t cache = blas::l2_cache_bytes();
+    const int64_t bytes =
+        sizes.bytes() > cache / 16 ? round_up(sizes.bytes(), cache) : sizes.bytes();
+    const int64_t workers = std::min<int64_t>(context.thread_count(), row_blocks * column_parts);
+    const Scratch<std::byte> memory(checked_multiply(workers, bytes));
+    for (int64_t i = 0; i < workers; ++i) {
+      Carver room(&memory[i * bytes]);
+      new (&memory[i * bytes]) Worker(make_worker(room));
+    }
     context.parallel_tasks(row_blocks * column_parts, [&](int64_t task, int index) {
-      Worker& worker = workers[index];
-      auto& workspace = worker.workspace ? *worker.workspace : worker.workspace.emplace(make());
+      Worker& worker = *std::launder(reinterpret_cast<Worker*>(&memory[index * bytes]));
+      auto& workspace = worker.workspace;
       const int64_t block = task / column_parts;
       if (std::exchange(worker.block, block) != block) load(workspace, block);
       visit(workspace, block, task % column_parts);

@@ -48,7 +48,7 @@ __device__ void add_row(Sums (&sums)[kPixels], const Images<S>& x, const Axis& a
 
 template <class S, bool Depthwise>
 __global__ void convolve_pixels(Tiling tiling, Shares shares, Images<S> x, Filters<S> filters,
-                                Epilogue<S> epilogue) {
+                                Finisher<S> epilogue) {
   const Axis& deep = tiling.axes[0];
   const Axis& down = tiling.axes[1];
   const Axis& across = tiling.axes[2];
@@ -85,7 +85,7 @@ void convolve_directly(const LayerCall& call) {
   const bool is_depthwise = layer.inputs == 1 && layer.outputs == 1;
   const int64_t groups = is_depthwise ? 1 : layer.spec.groups;
   dispatch<kFloats>(layer.spec.dtype, [&]<class S>() {
-    const Epilogue<S> epilogue(call);
+    const Finisher<S> epilogue(call);
     const Shares shares(epilogue.y, tiling.count(), groups, all_outputs / groups, kChannelsEach<S>);
     launch(call.context, shares.grid(),
            is_depthwise ? convolve_pixels<S, true> : convolve_pixels<S, false>, tiling, shares,

@@ -40,7 +40,7 @@ __global__ void gather_patches(Tiling pixels, int64_t first, Shares shares, Imag
 /// `sums` is [pixel, output], and may be y itself.
 template <class S>
 __global__ void finish_sums(Tiling pixels, int64_t first, Shares shares, const Wide<S>* sums,
-                            int64_t all_outputs, Epilogue<S> epilogue) {
+                            int64_t all_outputs, Finisher<S> epilogue) {
   for (const int64_t item : shares.items()) {
     const Shares::Share share = shares[item];
     const Wide<S>* const own = sums + share.tile * all_outputs + share.channel;
@@ -62,7 +62,7 @@ void convolve(const LayerCall& call) {
   const bool gathers = HalfFloat<S> || !x.is_contiguous() || !layer.is_pointwise();
   const bool sums_in_place = !HalfFloat<S> && y.is_contiguous();
   const bool finishes = !sums_in_place || layer.bias.defined() || call.residual.defined() ||
-                        layer.spec.activation != Activation::none;
+                        !layer.spec.epilogue.activator.is_identity();
 
   const Tiling pixels(layer.spec);
   const int64_t patch_size = gathers ? groups * depth : 0;
@@ -72,7 +72,7 @@ void convolve(const LayerCall& call) {
   const DeviceScratch<T> gathered(context, chunk * patch_size);
   const DeviceScratch<T> summed(context, chunk * (scratch_size - patch_size));
   const Images<S> images(x);
-  const Epilogue<S> epilogue(call);
+  const Finisher<S> epilogue(call);
 
   for (int64_t first = 0; first < pixels.count(); first += chunk) {
     const int64_t count = std::min(chunk, pixels.count() - first);

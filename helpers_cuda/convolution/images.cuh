@@ -149,17 +149,23 @@ class Images {
   int64_t channel_stride_ = 1;
 };
 
-/// Turns sums into results: adds the bias and the residual, clamps, and stores.
+/// Out of line, as kernels finish many sums in unrolled loops.
+template <class T>
+__device__ __attribute__((noinline)) T curve(Activator<T> activator, T x) {
+  return activator(x);
+}
+
+/// Turns sums into results: adds the bias and the residual, activates, and stores.
 template <class S>
-struct Epilogue {
+struct Finisher {
   using T = Wide<S>;
 
-  explicit Epilogue(const LayerCall& call)
+  explicit Finisher(const LayerCall& call)
       : y(call.y),
         residual(call.residual),
         bias(call.layer.bias.defined() ? call.layer.bias.data<T>() : nullptr),
-        lowest(static_cast<T>(bounds_of(call.layer.spec.activation).lowest)),
-        highest(static_cast<T>(bounds_of(call.layer.spec.activation).highest)) {}
+        activator(call.layer.spec.epilogue.activator.as<T>()),
+        residual_last(call.layer.spec.epilogue.residual_last) {}
 
   template <int Size>
   __device__ void finish(Position at, int64_t channel, int64_t count, Pack<T, Size> sums) const {
@@ -168,19 +174,22 @@ struct Epilogue {
       for (int i = 0; i < Size; ++i) sums[i] += terms[i];
     };
     if (bias != nullptr) add(Pack<T, Size>::load_some(bias + channel, count));
-    if (residual.exists()) add(residual.template load<Size>(at, channel, count));
+    Pack<T, Size> residuals{};
+    if (residual.exists()) residuals = residual.template load<Size>(at, channel, count);
+    if (residual.exists() && !residual_last) add(residuals);
 #pragma unroll
     for (int i = 0; i < Size; ++i) {
-      sums[i] = sums[i] < lowest ? lowest : sums[i] > highest ? highest : sums[i];
+      sums[i] = activator.kind == Activation::clip ? activator(sums[i]) : curve(activator, sums[i]);
     }
+    if (residual.exists() && residual_last) add(residuals);
     y.store(at, channel, count, sums);
   }
 
   Images<S> y;
   Images<S> residual;
   const T* bias;
-  T lowest;
-  T highest;
+  Activator<T> activator;
+  bool residual_last;
 };
 
 /// Gives each thread a tile and a few channels of one group. Neighbouring threads take whichever of

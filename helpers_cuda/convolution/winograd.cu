@@ -113,7 +113,7 @@ __global__ void transform_inputs(Tiling tiling, int64_t first, Shares shares, Im
 
 template <class F, class S>
 __global__ void transform_outputs(Tiling tiling, int64_t first, Shares shares, Planes planes,
-                                  const Wide<S>* __restrict__ products, Epilogue<S> epilogue) {
+                                  const Wide<S>* __restrict__ products, Finisher<S> epilogue) {
   constexpr int kPoints = F::kInputSize;
   constexpr int kSide = F::kOutputSize;
   for (const int64_t item : shares.items()) {
@@ -146,7 +146,7 @@ void convolve(const LayerCall& call) {
   const DeviceScratch<T> points(call.context, batch * chunk * layer.inputs);
   const DeviceScratch<T> products(call.context, batch * chunk * layer.outputs);
   const Images<S> x(call.x);
-  const Epilogue<S> epilogue(call);
+  const Finisher<S> epilogue(call);
 
   for (int64_t first = 0; first < tiling.count(); first += chunk) {
     const int64_t tiles = std::min(chunk, tiling.count() - first);

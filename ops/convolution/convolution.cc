@@ -14,7 +14,7 @@ ConvolutionSpec spec_of(const OpArguments& op) {
   Window window = op.attr<Window>("window");
   if (window.rank() == 0) window = Window::of(Shape(std::span(weights).first(x.rank() - 2)));
 
-  ConvolutionSpec spec = with_bias_and_activation(
+  ConvolutionSpec spec = with_epilogue(
       op, convolution_spec(x.dtype, x.shape, weights, window, op.attr<int64_t>("groups")));
   spec.algorithm = op.attr<ConvolutionAlgorithm>("algorithm");
   const bool is_winograd = spec.algorithm == ConvolutionAlgorithm::winograd_2x2 ||
@@ -47,15 +47,12 @@ DECLARE_OP(convolution)
 
 DECLARE_TYPES(convolution) {
   declare_layer(types, "weights");
-  types.same("residual", "x");
+  declare_residual(types);
 }
 
 DECLARE_SHAPE_FN(convolution) {
   const ConvolutionSpec spec = spec_of(op);
-  REQUIRE_TRUE(!op.has_input("residual") || op.input("residual").shape == spec.output,
-               "residual must have the result's shape {}, got {}", spec.output,
-               op.input("residual").shape);
-  op.set_output("y", spec.dtype, spec.output);
+  set_result_with_residual(op, spec.dtype, spec.output);
 }
 
 OP_PREPARE(convolution) {

@@ -15,11 +15,42 @@ void require_moderate(const Window& window) {
   }
 }
 
+Activator<double> activator_of(const OpArguments& op) {
+  const auto kind = op.attr<Activation>("activation");
+  const auto& given = op.attr<FloatList>("activation_parameters");
+  const auto require_count = [&](size_t count, std::string_view names) {
+    REQUIRE_TRUE(given.size() == count,
+                 "the activation {} takes {} as activation_parameters, got {}",
+                 op.attr<std::string>("activation"), names, given.size());
+  };
+  if (kind == Activation::clip) {
+    require_count(2, "the lowest and the highest value");
+    REQUIRE_TRUE(!std::isnan(given[0]) && !std::isnan(given[1]), "a clip's bounds must not be NaN");
+    return {kind, given[0], given[1]};
+  }
+  if (kind == Activation::hard_sigmoid) {
+    require_count(2, "alpha and beta");
+    return {kind, given[0], given[1]};
+  }
+  if (kind == Activation::leaky_relu) {
+    require_count(1, "the slope");
+    return {kind, given[0]};
+  }
+  require_count(0, "no values");
+  if (kind == Activation::none) return {};
+  if (kind == Activation::relu) return {Activation::clip, 0};
+  if (kind == Activation::relu6) return {Activation::clip, 0, 6};
+  return {kind};
+}
+
 }  // namespace
 
 void declare_layer(OpBuilder& builder, std::string_view weights) {
   builder.family("convolution")
-      .attr("activation", Activation::none, "Applied to each result, at no extra cost.")
+      .attr("activation", Activation::none, "Applied to each result before it leaves the cache.")
+      .attr("activation_parameters", FloatList{},
+            "For clip, the lowest and the highest value; for leaky_relu, the slope; for "
+            "hard_sigmoid, alpha and beta of clip(alpha * x + beta, 0, 1).")
       .prepared(weights)
       .prepared("bias")
       .helper(helpers::prepare_convolution)
@@ -27,6 +58,20 @@ void declare_layer(OpBuilder& builder, std::string_view weights) {
       .same(weights, "x")
       .same("bias", "x")
       .same("y", "x");
+}
+
+void declare_residual(OpBuilder& builder) {
+  builder
+      .attr("residual_last", false, "Adds the residual after the activation, instead of before it.")
+      .same("residual", "x")
+      .any_strides("y");
+}
+
+void set_result_with_residual(ShapeContext& op, DType dtype, const Shape& shape) {
+  REQUIRE_TRUE(!op.has_input("residual") || op.input("residual").shape == shape,
+               "residual must have the result's shape {}, got {}", shape,
+               op.input("residual").shape);
+  op.set_output("y", dtype, shape);
 }
 
 ConvolutionSpec convolution_spec(DType dtype, const Shape& input, const Shape& weights,
@@ -50,7 +95,7 @@ ConvolutionSpec convolution_spec(DType dtype, const Shape& input, const Shape& w
   }
   output.insert(0, input[0]);
   output.push_back(outputs);
-  return {dtype, input, output, window, groups, ConvolutionAlgorithm::automatic, Activation::none};
+  return {dtype, input, output, window, groups};
 }
 
 ConvolutionSpec with_bias_and_activation(const OpArguments& op, ConvolutionSpec spec) {
@@ -58,8 +103,13 @@ ConvolutionSpec with_bias_and_activation(const OpArguments& op, ConvolutionSpec 
   REQUIRE_TRUE(!op.has_input("bias") || op.input("bias").shape == Shape{outputs},
                "bias must be [{}], one an output channel, got shape {}", outputs,
                op.input("bias").shape);
-  spec.activation = op.attr<Activation>("activation");
+  spec.epilogue.activator = activator_of(op);
   return spec;
+}
+
+ConvolutionSpec with_epilogue(const OpArguments& op, ConvolutionSpec spec) {
+  spec.epilogue.residual_last = op.attr<bool>("residual_last");
+  return with_bias_and_activation(op, std::move(spec));
 }
 
 std::shared_ptr<const ConvolutionKernel> prepare_layer(const PrepareContext& op,

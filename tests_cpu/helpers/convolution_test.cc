@@ -9,6 +9,10 @@ namespace {
 
 constexpr std::array kAlgorithms{"auto", "direct", "gemm", "winograd_2x2", "winograd_4x4"};
 
+std::span<const char* const> algorithms_for(const ConvolutionCase& c) {
+  return std::span(kAlgorithms).first(winograd_serves(c.window) ? kAlgorithms.size() : 3);
+}
+
 Tensor convolve(const ConvolutionCase& c, const char* algorithm,
                 const LaunchContext& context = {}) {
   return call("convolution", {c.x, c.weights, c.bias, c.residual}, c.attributes(algorithm),
@@ -17,7 +21,7 @@ Tensor convolve(const ConvolutionCase& c, const char* algorithm,
 
 void expect_every_algorithm_to_match(const ConvolutionCase& c) {
   const Tensor expected = c.reference();
-  for (const char* algorithm : std::span(kAlgorithms).first(winograd_serves(c.window) ? 5 : 3)) {
+  for (const char* algorithm : algorithms_for(c)) {
     SCOPED_TRACE(fmt::format("{}: {}", algorithm, c.description()));
     for_each_configuration([&](const LaunchContext& context) {
       EXPECT_TRUE(matches(convolve(c, algorithm, context), expected, c.error_bound(algorithm)));
@@ -41,6 +45,87 @@ TEST(Convolution, MatchesAPlainLoopOverRandomWindows) {
   }
 }
 
+/// The same values among the channels of a wider tensor, whose others are 9.
+Tensor channel_slice(const Tensor& tensor, int64_t before, Tensor* whole = nullptr) {
+  if (!tensor.defined()) return tensor;
+  Shape shape = tensor.shape();
+  shape.back() += before + 3;
+  const Tensor wide = tensor_of(tensor.dtype(), {}, {9}).broadcast_to(shape).clone();
+  if (whole != nullptr) *whole = wide;
+  Tensor slice = wide.slice(-1, before, tensor.dim(-1));
+  slice.copy_from(tensor);
+  return slice;
+}
+
+/// The same values, with the axes in memory in this order.
+Tensor stored_as(const Tensor& tensor, const Shape& order) {
+  Shape back = order;
+  for (int axis = 0; axis < order.size(); ++axis) back[order[axis]] = axis;
+  return tensor.permute(order).clone().permute(back);
+}
+
+Tensor channels_first(const Tensor& tensor) {
+  if (!tensor.defined()) return tensor;
+  Shape order{0, tensor.rank() - 1};
+  for (int axis = 1; axis + 1 < tensor.rank(); ++axis) order.push_back(axis);
+  return stored_as(tensor, order);
+}
+
+Tensor outputs_first(const Tensor& weights) {
+  Shape order{weights.rank() - 1, weights.rank() - 2};
+  for (int axis = 0; axis + 2 < weights.rank(); ++axis) order.push_back(axis);
+  return stored_as(weights, order);
+}
+
+TEST(Convolution, ServesChannelSlicesAndChannelsFirstViews) {
+  Random random(8);
+  for (int turn = 0; turn < 80; ++turn) {
+    const ConvolutionCase c = ConvolutionCase::pick(random, turn % 2 == 0);
+    const Tensor expected = c.reference();
+    const Tensor weights = outputs_first(c.weights);
+    const Tensor blank = random.tensor(expected.dtype(), expected.shape());
+    for (const char* algorithm : algorithms_for(c)) {
+      SCOPED_TRACE(fmt::format("{}: {}", algorithm, c.description()));
+      const double bound = c.error_bound(algorithm);
+      for_each_configuration([&](const LaunchContext& context) {
+        Tensor got;
+        Tensor wanted;
+        channel_slice(expected, 2, &wanted);
+        call("convolution", {channel_slice(c.x, 5), weights, c.bias, channel_slice(c.residual, 1)},
+             c.attributes(algorithm), context, {channel_slice(blank, 2, &got)});
+        EXPECT_TRUE(matches(got, wanted, bound));
+        got = channels_first(blank);
+        call("convolution", {channels_first(c.x), weights, c.bias, channels_first(c.residual)},
+             c.attributes(algorithm), context, {got});
+        EXPECT_TRUE(matches(got, expected, bound));
+      });
+    }
+  }
+}
+
+TEST(Convolution, DenseIsAWindowOfOnePixel) {
+  Random random(9);
+  for (int turn = 0; turn < 40; ++turn) {
+    const int64_t rows = random.pick<int64_t>({1, 1, 2, 7, 50});
+    const int64_t depth = random.pick<int64_t>({1, 5, 64, 513});
+    const int64_t columns = random.pick<int64_t>({1, 10, 48, 150});
+    const ConvolutionCase c = ConvolutionCase::make(random, DType::float32, 1 + turn % 2, {rows},
+                                                    Window::of({1}), 1, depth, columns);
+    const Tensor expected = c.reference();
+    const Tensor weights = (turn % 3 == 0 ? c.weights : outputs_first(c.weights)).select(0, 0);
+    for_each_configuration([&](const LaunchContext& context) {
+      const Tensor blank = random.tensor(DType::float32, expected.shape());
+      const Tensor y = turn % 4 < 2 ? channel_slice(blank, 1) : scrambled(blank);
+      call("dense", {channel_slice(c.x, 4), weights, c.bias, c.residual},
+           {{"activation", c.activation},
+            {"activation_parameters", c.parameters},
+            {"residual_last", c.residual_last}},
+           context, {y});
+      EXPECT_TRUE(matches(y, expected, c.error_bound("gemm"))) << c.description();
+    });
+  }
+}
+
 TEST(Convolution, MatchesWhereTheWorkIsCutIntoBlocksAndPasses) {
   Random random(2);
   expect_every_algorithm_to_match(same_3x3(random, 83, 70, 5, 20));
@@ -60,8 +145,8 @@ TEST(Convolution, GivesTheSameBitsOnAnyThreadsAndInBands) {
     const ConvolutionCase c = ConvolutionCase::make(random, DType::float32, 2, {301, 250},
                                                     Window::parse(window), 1, 16, 6);
     ConvolutionCase strided = c;
-    strided.x = scrambled(c.x);
-    for (const char* algorithm : std::span(kAlgorithms).first(winograd_serves(c.window) ? 5 : 3)) {
+    strided.x = winograd_serves(c.window) ? channels_first(c.x) : scrambled(c.x);
+    for (const char* algorithm : algorithms_for(c)) {
       const Tensor expected = convolve(c, algorithm, {.threads = 1});
       EXPECT_TRUE(matches(convolve(c, algorithm, {.threads = 5}), expected)) << algorithm;
       EXPECT_TRUE(matches(convolve(strided, algorithm), expected)) << algorithm;
@@ -77,7 +162,7 @@ TEST(Convolution, ScratchMemoryDoesNotGrowWithTheImage) {
     const Tensor x = random.tensor(dtype, {16}).broadcast_to({1, 1002, 1002, 16}).clone();
     const Tensor y = Tensor::empty(dtype, {1, 1000, 1000, 16});
     // A float32 copy of either image would take 64 MB.
-    set_memory_budget(memory_stats().live_bytes + (dtype == DType::float32 ? 2 << 20 : 8 << 20));
+    set_memory_budget(memory_stats().live_bytes + (dtype == DType::float32 ? 5 << 20 : 10 << 20));
     for (const char* algorithm : kAlgorithms) {
       EXPECT_NO_THROW(
           call("convolution", {x, weights}, {{"algorithm", algorithm}}, {.threads = 2}, {y}));
@@ -90,6 +175,7 @@ TEST(Convolution, ANanSpreadsNoFurtherThanItsWinogradTiles) {
   Random random(5);
   ConvolutionCase c = same_3x3(random, 16, 16, 2, 1);
   c.activation = "relu";
+  c.parameters = {};
   c.x.mutable_data<float>()[(5 * 16 + 5) * 2] = NAN;
   // The window reaches rows and columns 4 to 6, which lie in the tiles from 4 to 7.
   for (const auto& [algorithm, last] :
@@ -123,9 +209,7 @@ TEST(Convolution, TheCostModelSuitsTheLayer) {
                                {1, side, side, channels.all_inputs()},
                                {1, side, side, channels.all_outputs()},
                                Window::parse(window),
-                               channels.groups,
-                               ConvolutionAlgorithm::automatic,
-                               Activation::none};
+                               channels.groups};
     return cpu::choose_algorithm(spec, channels, lanes, 4);
   };
   for (const int64_t lanes : {8, 16}) {
@@ -154,6 +238,9 @@ TEST(Convolution, RefusesWhatDoesNotFit) {
                       "winograd_4x4 serves only"));
   EXPECT_TRUE(refuses(with({}, random.tensor(DType::float32, {3})), "bias must be [2]"));
   EXPECT_TRUE(refuses(with({}, {}, c.x), "residual must have"));
+  EXPECT_TRUE(refuses(with({{"activation", "clip"}}), "clip takes the lowest and the highest"));
+  EXPECT_TRUE(refuses(with({{"activation_parameters", FloatList{1}}}), "none takes no values"));
+  EXPECT_TRUE(refuses([&] { call("dense", {c.x, c.weights}); }, "weights must be [4, n]"));
 }
 
 }  // namespace

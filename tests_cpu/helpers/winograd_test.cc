@@ -62,17 +62,17 @@ template <class F>
 void expect_kronecker_squares() {
   using Tile = cpu::TransformedTile<double>;
   const auto kernels = cpu::WinogradKernels<double>::best(F::kOutputSize);
-  const auto square = [](const Tile& tile, int size) {
-    return cpu::TileExtent{0, size * tile.point_stride, tile.point_stride, 0, size, 0, size};
-  };
+  const auto square = [](int size) { return cpu::TileExtent{0, size, 0, size, 0, size}; };
   expect_kronecker_square(F::kFilter, [&](const Tile& in, const Tile& out) {
-    kernels.transform_filter(in.data, in.point_stride, out);
+    std::array<int64_t, 9> offsets;
+    for (int tap = 0; tap < 9; ++tap) offsets[tap] = tap * in.point_stride;
+    kernels.transform_filter(in.data, offsets.data(), out);
   });
   expect_kronecker_square(F::kInput, [&](const Tile& in, const Tile& out) {
-    kernels.transform_input(in.data, square(in, F::kInputSize), out);
+    kernels.transform_input({in.data, in.point_stride}, square(F::kInputSize), out);
   });
   expect_kronecker_square(F::kOutput, [&](const Tile& in, const Tile& out) {
-    kernels.transform_output(in, square(out, F::kOutputSize), {out.data});
+    kernels.transform_output(in, square(F::kOutputSize), {{out.data, out.point_stride}});
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace ndops::test {
 namespace {
@@ -27,6 +28,25 @@ int64_t pixel_under(const ConvolutionCase& c, const Shape& position, const Shape
   return pixel;
 }
 
+double activate(const ConvolutionCase& c, double x) {
+  const std::string_view name = c.activation;
+  const FloatList& p = c.parameters;
+  if (name == "relu") return std::max(x, 0.0);
+  if (name == "relu6") return std::clamp(x, 0.0, 6.0);
+  if (name == "clip") return std::clamp(x, p[0], p[1]);
+  if (name == "leaky_relu") return std::max(x, 0.0) + p[0] * std::min(x, 0.0);
+  if (name == "sigmoid") return (1 + std::tanh(x / 2)) / 2;
+  if (name == "tanh") return std::tanh(x);
+  if (name == "silu") return x * (1 + std::tanh(x / 2)) / 2;
+  if (name == "hard_swish") return x * std::clamp(x + 3, 0.0, 6.0) / 6;
+  if (name == "hard_sigmoid") return std::clamp(p[0] * x + p[1], 0.0, 1.0);
+  if (name == "gelu") return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2;
+  if (name == "gelu_tanh") {
+    return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
+  }
+  return x;
+}
+
 }  // namespace
 
 ConvolutionCase ConvolutionCase::make(Random& random, DType dtype, int64_t batch,
@@ -44,6 +64,19 @@ ConvolutionCase ConvolutionCase::make(Random& random, DType dtype, int64_t batch
   if (random.chance(0.6)) made.bias = random.tensor(dtype, {groups * outputs});
   if (random.chance(0.3)) made.residual = random.tensor(dtype, output_shape(made));
   made.activation = random.pick({"none", "none", "relu", "relu6"});
+  if (random.chance(0.4)) {
+    std::tie(made.activation, made.parameters) =
+        random.pick<std::pair<const char*, FloatList>>({{"clip", {-0.5, 0.75}},
+                                                        {"leaky_relu", {0.125}},
+                                                        {"sigmoid", {}},
+                                                        {"tanh", {}},
+                                                        {"silu", {}},
+                                                        {"hard_swish", {}},
+                                                        {"hard_sigmoid", {0.25, 0.375}},
+                                                        {"gelu", {}},
+                                                        {"gelu_tanh", {}}});
+  }
+  made.residual_last = random.chance(0.5);
   return made;
 }
 
@@ -75,12 +108,17 @@ ConvolutionCase ConvolutionCase::pick(Random& random, bool for_winograd) {
 }
 
 Attributes ConvolutionCase::attributes(const char* algorithm) const {
-  return {
-      {"window", window}, {"groups", groups}, {"algorithm", algorithm}, {"activation", activation}};
+  return {{"window", window},
+          {"groups", groups},
+          {"algorithm", algorithm},
+          {"activation", activation},
+          {"activation_parameters", parameters},
+          {"residual_last", residual_last}};
 }
 
 std::string ConvolutionCase::description() const {
-  return fmt::format("{} by {}, {}, {} groups", x.spec(), weights.shape(), window, groups);
+  return fmt::format("{} by {}, {}, {} groups, {}", x.spec(), weights.shape(), window, groups,
+                     activation);
 }
 
 Tensor ConvolutionCase::reference() const {
@@ -92,7 +130,8 @@ Tensor ConvolutionCase::reference() const {
   const int64_t outputs = weights.dim(-1);
   const std::vector<double> biases =
       bias.defined() ? values_of(bias) : std::vector<double>(outputs);
-  std::vector<double> y =
+  std::vector<double> y(element_count(shape));
+  const std::vector<double> residuals =
       residual.defined() ? values_of(residual) : std::vector<double>(element_count(shape));
 
   Shape positions = shape;
@@ -111,9 +150,9 @@ Tensor ConvolutionCase::reference() const {
       filter += inputs * outputs;
     } while (next_index(tap, taps));
     for (int64_t o = 0; o < outputs; ++o) {
-      sums[o] += biases[o];
-      if (std::string_view(activation) != "none") sums[o] = std::max(sums[o], 0.0);
-      if (std::string_view(activation) == "relu6") sums[o] = std::min(sums[o], 6.0);
+      const double extra = residuals[sums - y.data() + o];
+      sums[o] = residual_last ? activate(*this, sums[o] + biases[o]) + extra
+                              : activate(*this, sums[o] + biases[o] + extra);
     }
     next_index(position, positions);
   }

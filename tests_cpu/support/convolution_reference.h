@@ -13,6 +13,8 @@ struct ConvolutionCase {
   Window window;
   int64_t groups = 1;
   const char* activation = "none";
+  FloatList parameters{};
+  bool residual_last = false;
 
   /// Random values from -1 to 1. `inputs` and `outputs` are the channels of each group.
   static ConvolutionCase make(Random& random, DType dtype, int64_t batch, const Shape& spatial,

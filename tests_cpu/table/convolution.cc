@@ -63,6 +63,22 @@ OP_CASES(convolution) {
   return cases;
 }
 
+OP_CASES(dense) {
+  const Tensor x = floats({2, 1, 2}, {1, 2, -3, 4});
+  const Tensor weights = floats({2, 3}, {1, 0, 2, 0, -1, 1});
+  const Tensor bias = floats({3}, {1, 0, -6});
+  const Tensor residual = floats({2, 1, 3}, {10, 20, 30, 40, 50, 60});
+  return {
+      {{x, weights}, {}, {floats({2, 1, 3}, {1, -2, 4, -3, -4, -2})}},
+      {{floats({2}, {1, 2}), weights, bias}, {{"activation", "relu"}}, {floats({3}, {2, 0, 0})}},
+      {{x, weights, bias, residual},
+       {{"activation", "leaky_relu"},
+        {"activation_parameters", FloatList{0.5}},
+        {"residual_last", true}},
+       {floats({2, 1, 3}, {12, 19, 29, 39, 48, 56})}},
+      {{floats({1, 0}, {}), floats({0, 3}, {}), bias}, {}, {floats({1, 3}, {1, 0, -6})}}};
+}
+
 // clang-format off
 OP_CASES(conv1d) { return conv_cases(1); }
 OP_CASES(conv2d) { return conv_cases(2); }

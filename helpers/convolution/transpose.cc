@@ -1,0 +1,115 @@
+#include "helpers/convolution/transpose.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "helpers/convolution/transpose.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "blas/tile-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ndops::cpu::HWY_NAMESPACE {
+namespace {
+
+using namespace blas::HWY_NAMESPACE;
+using blas::Rows;
+
+int64_t size_or(Whole /*count*/, int64_t whole) {
+  return whole;
+}
+int64_t size_or(int64_t count, int64_t /*whole*/) {
+  return count;
+}
+
+/// Each round of parting even from odd elements moves one bit of the column index to the row's.
+template <class T, class Count>
+HWY_INLINE void transpose_square(Rows<const T> from, Count rows, Count columns, Rows<T> to) {
+  constexpr int kN = kLanes<T>;
+  const hn::ScalableTag<T> d;
+  Vector<T> square[kN];
+  NDOPS_UNROLL for (int i = 0; i < kN; ++i) {
+    square[i] = i < size_or(rows, kN) ? load(from[i], columns) : hn::Zero(d);
+  }
+#if HWY_TARGET != HWY_SCALAR
+  NDOPS_UNROLL for (int round = 1; round < kN; round *= 2) {
+    Vector<T> parted[kN];
+    NDOPS_UNROLL for (int i = 0; i < kN / 2; ++i) {
+      parted[i] = hn::ConcatEven(d, square[2 * i + 1], square[2 * i]);
+      parted[kN / 2 + i] = hn::ConcatOdd(d, square[2 * i + 1], square[2 * i]);
+    }
+    NDOPS_UNROLL for (int i = 0; i < kN; ++i) square[i] = parted[i];
+  }
+#endif
+  NDOPS_UNROLL for (int i = 0; i < kN; ++i) {
+    if (i < size_or(columns, kN)) store(square[i], to[i], rows);
+  }
+}
+
+template <class T>
+HWY_FLATTEN void transpose_matrix(Rows<const T> from, int64_t rows, int64_t columns, Rows<T> to) {
+  constexpr int64_t kN = kLanes<T>;
+  int64_t first_column = 0;
+  // Three planes of colours would leave most of a square empty.
+  for (; rows == 3 && to.stride == 3 && first_column + kN <= columns; first_column += kN) {
+    hn::StoreInterleaved3(load(from[0] + first_column), load(from[1] + first_column),
+                          load(from[2] + first_column), hn::ScalableTag<T>(), to[first_column]);
+  }
+  // Within a block, one side is a few streams that the processor can follow, and the other side is
+  // small enough to stay in cache.
+  constexpr int64_t kBlock = 256;
+  const bool is_wide = columns > rows;
+  const int64_t block_rows = is_wide ? kN : kBlock;
+  const int64_t block_columns = is_wide ? kBlock : kN;
+  const int64_t blocks_down = ceil_divide(rows, block_rows);
+  const int64_t blocks_across = ceil_divide(columns - first_column, block_columns);
+  for (int64_t block = 0; block < blocks_down * blocks_across; ++block) {
+    const int64_t top = (is_wide ? block % blocks_down : block / blocks_across) * block_rows;
+    const int64_t left =
+        first_column + (is_wide ? block / blocks_down : block % blocks_across) * block_columns;
+    for (int64_t row = top; row < std::min(top + block_rows, rows); row += kN) {
+      for (int64_t column = left; column < std::min(left + block_columns, columns); column += kN) {
+        const Rows<const T> source{from[row] + column, from.stride};
+        const Rows<T> target{to[column] + row, to.stride};
+        if (row + kN <= rows && column + kN <= columns) {
+          transpose_square(source, Whole{}, Whole{}, target);
+        } else {
+          transpose_square(source, std::min(kN, rows - row), std::min(kN, columns - column),
+                           target);
+        }
+      }
+    }
+  }
+}
+
+void transpose_floats(Rows<const float> from, int64_t rows, int64_t columns, Rows<float> to) {
+  transpose_matrix(from, rows, columns, to);
+}
+
+void transpose_doubles(Rows<const double> from, int64_t rows, int64_t columns, Rows<double> to) {
+  transpose_matrix(from, rows, columns, to);
+}
+
+}  // namespace
+}  // namespace ndops::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ndops::cpu {
+
+HWY_EXPORT(transpose_floats);
+HWY_EXPORT(transpose_doubles);
+
+template <class T>
+void transpose(blas::Rows<const T> from, int64_t rows, int64_t columns, blas::Rows<T> to) {
+  if constexpr (std::is_same_v<T, float>) {
+    HWY_DYNAMIC_DISPATCH(transpose_floats)(from, rows, columns, to);
+  } else {
+    HWY_DYNAMIC_DISPATCH(transpose_doubles)(from, rows, columns, to);
+  }
+}
+
+template void transpose(blas::Rows<const float>, int64_t, int64_t, blas::Rows<float>);
+template void transpose(blas::Rows<const double>, int64_t, int64_t, blas::Rows<double>);
+
+}  // namespace ndops::cpu
+#endif
