@@ -1,7 +1,9 @@
 // Evenly spaced numbers.
 
+#include <array>
 #include <cmath>
 #include <limits>
+#include <vector>
 
 #include "core/convert_element.h"
 #include "core/slots/create.h"
@@ -42,29 +44,46 @@ Range float_range(Float start, Float limit, Float delta) {
   return {{.start = start, .step = delta}, count > 0 ? static_cast<int64_t>(count) : 0};
 }
 
-/// The one element of an input, or 1 if it is left out.
-template <class Number>
-Number read_number(const OpContext& op, std::string_view name) {
-  if (!op.has_input(name)) return 1;
-  const Tensor host = op.input(name).to(Device{}, op.launch());
-  Number number{};
-  dispatch<kNumbers>(host.dtype(),
-                     [&]<class T>() { number = convert_element<Number>(*host.data<T>()); });
-  return number;
-}
+/// A start, a limit and a delta on the CPU, each of one element. Without a delta, it is 1.
+using Ends = std::array<Tensor, 3>;
 
 template <class Number>
-Range read_range(const OpContext& op, Range (*make)(Number, Number, Number)) {
-  return make(read_number<Number>(op, "start"), read_number<Number>(op, "limit"),
-              read_number<Number>(op, "delta"));
+Range read_range(const Ends& ends, Range (*make)(Number, Number, Number)) {
+  std::array<Number, 3> numbers{0, 0, 1};
+  for (size_t i = 0; i < ends.size() && ends[i].defined(); ++i) {
+    dispatch<kNumbers>(ends[i].dtype(), [&]<class T>() {
+      numbers[i] = convert_element<Number>(*ends[i].data<T>());
+    });
+  }
+  return make(numbers[0], numbers[1], numbers[2]);
 }
 
-Range read_range(const OpContext& op) {
-  const DType dtype = op.input("start").dtype();
-  if (kSignedIntegers.contains(dtype)) return read_range(op, integer_range<int64_t>);
-  if (kUnsignedIntegers.contains(dtype)) return read_range(op, integer_range<uint64_t>);
-  if (dtype == DType::float64) return read_range(op, float_range<double>);
-  return read_range(op, float_range<float>);
+Range read_range(const Ends& ends) {
+  const DType dtype = ends[0].dtype();
+  if (kSignedIntegers.contains(dtype)) return read_range(ends, integer_range<int64_t>);
+  if (kUnsignedIntegers.contains(dtype)) return read_range(ends, integer_range<uint64_t>);
+  if (dtype == DType::float64) return read_range(ends, float_range<double>);
+  return read_range(ends, float_range<float>);
+}
+
+Ends ends_on_host(const OpContext& op) {
+  const auto on_host = [&](const char* name) { return op.input(name).to(Device{}, op.launch()); };
+  return {on_host("start"), on_host("limit"), on_host("delta")};
+}
+
+void declare_ends(OpBuilder& types) {
+  types.helper(helpers::progression).helper(helpers::convert);
+  types.allow("start", kNumbers).same("limit", "start").same("delta", "start");
+  types.same("result", "start");
+}
+
+int64_t ragged_rows(const OpArguments& op) {
+  Shape rows{1};
+  for (const char* name : {"start", "limit", "delta"}) {
+    if (op.has_input(name)) rows = broadcast_shapes(rows, op.input(name).shape);
+  }
+  REQUIRE_TRUE(rows.size() == 1, "the inputs must be scalars or vectors, got the shape {}", rows);
+  return rows[0];
 }
 
 void write_numbers(const LaunchContext& context, const Progression& numbers, const Tensor& result) {
@@ -88,13 +107,10 @@ DECLARE_OP(range)
     .input("start", "One element: the first number.")
     .input("limit", "One element.")
     .optional_input("delta", "One element, not 0. Without it, 1.")
-    .output("result", "A vector of ceil((limit - start) / delta) numbers.")
-    .helper(helpers::progression)
-    .helper(helpers::convert);
+    .output("result", "A vector of ceil((limit - start) / delta) numbers.");
 
 DECLARE_TYPES(range) {
-  types.allow("start", kNumbers).same("limit", "start").same("delta", "start");
-  types.same("result", "start");
+  declare_ends(types);
 }
 
 DECLARE_SHAPE_FN(range) {
@@ -106,8 +122,50 @@ DECLARE_SHAPE_FN(range) {
 }
 
 OP_IMPL(range) {
-  const Range range = read_range(op);
+  const Range range = read_range(ends_on_host(op));
   write_numbers(op.launch(), range.numbers, op.allocate_output("result", {range.count}));
+}
+
+DECLARE_OP(ragged_range)
+    .family("create")
+    .doc("Makes a range for each row of its inputs, and joins them.")
+    .input("start", "[rows], or one for all.")
+    .input("limit", "[rows], or one for all.")
+    .optional_input("delta", "[rows], or one for all. Without it, 1.")
+    .output("result", "The ranges, one after another.")
+    .output("splits", "[rows + 1]: where each range starts in result, and then its size.");
+
+DECLARE_TYPES(ragged_range) {
+  declare_ends(types);
+  types.allow("splits", {DType::int64});
+}
+
+DECLARE_SHAPE_FN(ragged_range) {
+  op.set_output("result", op.input("start").dtype, {kUnknownSize});
+  op.set_output("splits", DType::int64, {checked_add(ragged_rows(op), 1)});
+}
+
+OP_IMPL(ragged_range) {
+  const Tensor& splits = op.output("splits");
+  const int64_t rows = splits.size() - 1;
+  const Ends all = ends_on_host(op);
+  const auto range_of = [&](int64_t row) {
+    Ends ends = all;
+    for (Tensor& end : ends) {
+      if (end.defined()) end = end.broadcast_to({rows}).select(0, row);
+    }
+    return read_range(ends);
+  };
+  std::vector<int64_t> starts{0};
+  for (int64_t row = 0; row < rows; ++row) {
+    starts.push_back(checked_add(starts.back(), range_of(row).count));
+  }
+  splits.copy_from(Tensor::of(starts), op.launch());
+  const Tensor& result = op.allocate_output("result", {starts.back()});
+  for (int64_t row = 0; row < rows; ++row) {
+    const Range range = range_of(row);
+    write_numbers(op.launch(), range.numbers, result.slice(0, starts[row], range.count));
+  }
 }
 
 DECLARE_OP(lin_space)

@@ -2,12 +2,12 @@
 
 #include <string_view>
 
-#include "core/slots/elementwise.h"
-#include "core/slots/gather.h"
+#include "core/slots/scatter.h"
 #include "ndops/op.h"
 #include "ops/shape/axes.h"
 
-// What the ops that take indices share.
+// The steps from which the ops that take or give indices are built. All work on the context's
+// device, and take empty tensors too.
 
 namespace ndops {
 
@@ -15,33 +15,64 @@ namespace ndops {
 inline constexpr DTypeSet kIndexTypes =
     kSignedIntegers | DTypeSet{DType::uint8, DType::uint16, DType::uint32};
 
+/// Lists the slots behind the functions of this header.
+OpBuilder& uses_index_helpers(OpBuilder& builder);
+
+/// Overwrites the contiguous `target` with the elements of `source`, converted and in order.
+void convert_into(const LaunchContext& context, const Tensor& source, const Tensor& target);
+
 /// `tensor` if it is contiguous and of `dtype`, and else a copy that is.
-inline Tensor dense_as(const LaunchContext& context, const Tensor& tensor, DType dtype) {
-  if (tensor.dtype() == dtype) return tensor.contiguous(context);
-  Tensor copy = Tensor::empty(dtype, tensor.shape(), context.device);
-  if (copy.size() > 0) helpers::convert(context, tensor, copy);
-  return copy;
-}
+Tensor as_dense(const LaunchContext& context, const Tensor& tensor, DType dtype);
 
 /// The input as kernels take indices: contiguous, and int32 or int64.
-inline Tensor dense_indices(const OpContext& op, std::string_view name = "indices") {
-  const Tensor& indices = op.input(name);
-  return dense_as(op.launch(), indices,
-                  indices.dtype() == DType::int32 ? DType::int32 : DType::int64);
-}
+Tensor dense_indices(const OpContext& op, std::string_view name = "indices");
+
+/// Integers as contiguous int64 on the CPU. On a card this waits.
+Tensor integers_on_host(const LaunchContext& context, const Tensor& integers);
+
+struct Bounds {
+  int64_t lowest = 0;
+  int64_t highest = -1;
+};
+Bounds bounds_of(const LaunchContext& context, const Tensor& integers);
 
 /// Fills the contiguous `result` with the slices of x along `axis` at the dense `indices`.
-inline void gather_into(const LaunchContext& context, const Tensor& x, int axis,
-                        const Tensor& indices, IndexCheck check, const Tensor& result,
-                        int batch_dims = 0) {
-  if (result.size() == 0) return;
-  const int64_t batches = count_between(x.shape(), 0, batch_dims);
-  const GatherSizes sizes{.batches = batches,
-                          .outer = count_between(x.shape(), batch_dims, axis),
-                          .size = x.dim(axis),
-                          .count = indices.size() / batches,
-                          .inner = count_between(x.shape(), axis + 1, x.rank())};
-  helpers::gather(context, x.contiguous(context), indices, sizes, check, result);
-}
+void gather_into(const LaunchContext& context, const Tensor& x, int axis, const Tensor& indices,
+                 IndexCheck check, const Tensor& result, int batch_dims = 0);
+
+/// The same into a new tensor, for a vector of indices that are known to be in range.
+Tensor gathered(const LaunchContext& context, const Tensor& x, int axis, const Tensor& indices);
+
+/// The checked row-major positions that the dense `indices` name, as an int64 vector. `layout` is
+/// {outer, count, inner}, as IndexTuples describes.
+Tensor locate(const LaunchContext& context, const Tensor& indices, const Shape& layout,
+              const Shape& sizes);
+
+/// Merges `updates`, a row for each of `places`, into those rows of the contiguous `target`.
+void scatter_into(const LaunchContext& context, const Tensor& places, const Tensor& updates,
+                  ScatterReduction reduction, const Tensor& target);
+
+/// The row-major positions of a mask's true elements, as an int64 vector.
+Tensor true_positions(const LaunchContext& context, const Tensor& mask);
+
+/// Indices of single elements along the attribute axis of the input x, as gather_elements and
+/// scatter_elements take them.
+class ElementIndices {
+ public:
+  /// Refuses indices of another rank than x, or that are larger along another axis.
+  explicit ElementIndices(const OpArguments& op);
+
+  /// The part of a tensor of x's shape that the indices can reach.
+  Tensor reach(Tensor tensor) const;
+  /// The positions that they name in a contiguous copy of that part.
+  Tensor places(const OpContext& op) const;
+
+ private:
+  int axis_;
+  Shape shape_;
+};
+
+/// The length of the tuples in `indices`, which must be at most `most`.
+int tuple_depth(const Shape& indices, int most);
 
 }  // namespace ndops

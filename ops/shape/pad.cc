@@ -131,4 +131,29 @@ OP_IMPL(pad) {
   if (mode != PadMode::constant) extend_all_axes(op.launch(), result, kept.target, mode);
 }
 
+DECLARE_OP(mirror_pad)
+    .family("shape")
+    .doc("Pads a tensor with its mirror image, as pad's modes reflect and symmetric do.")
+    .input("x", "The values.")
+    .required_attr<Padding>("padding", "The amounts for each axis; as a tensor, [rank, 2].")
+    .attr("symmetric", false, "Whether the element at the edge is repeated.")
+    .attribute_input("padding")
+    .output("result", "The padded tensor.")
+    .composed_of({"pad"});
+
+DECLARE_TYPES(mirror_pad) {
+  types.allow("x", kAllDTypes).same("result", "x");
+}
+
+DECLARE_SHAPE_FN(mirror_pad) {
+  const TensorSpec& x = op.input("x");
+  op.set_output("result", x.dtype, op.attr<Padding>("padding").output_shape(x.shape));
+}
+
+OP_IMPL(mirror_pad) {
+  const std::string mode = op.attr<bool>("symmetric") ? "symmetric" : "reflect";
+  call("pad", {op.input("x")}, {{"padding", op.attr<Padding>("padding")}, {"mode", mode}},
+       op.launch(), {op.output("result")});
+}
+
 }  // namespace ndops
