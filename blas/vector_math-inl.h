@@ -143,9 +143,9 @@ HWY_INLINE V exp_nonpositive(D d, V x) {
   return hn::IfThenZeroElse(vanishes, detail::exp_in_range(d, hn::IfThenZeroElse(vanishes, x)));
 }
 
-/// exp(x) - 1 for x <= 0 or NaN, as in ELU: 2 ulp.
+/// exp(x) - 1 for x <= 88 or NaN: 2 ulp.
 template <class D, class V>
-HWY_INLINE V expm1_nonpositive(D d, V x) {
+HWY_INLINE V expm1(D d, V x) {
   V rounded;
   const V r = detail::reduce_exponent(d, at_least(d, x, -20), rounded);
   const V series = detail::polynomial(d, r, 1.0F, 0.49999997F, 0.16666543F, 0.0416672F,

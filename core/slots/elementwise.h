@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/functors/functor.h"
 #include "ndops/helper_slot.h"
 #include "ndops/tensor.h"
 
@@ -15,10 +16,24 @@ NDOPS_API inline constinit HelperSlot<void(const Tensor& source, const Tensor& t
 NDOPS_API inline constinit HelperSlot<void(const Tensor& source, const Tensor& target)> convert{
     "convert", InCudaPlugin{}};
 
-/// Applies the functor at index `functor` of functors::All. The inputs have any strides and
-/// broadcast to the contiguous output's shape; `common` is their promoted dtype.
-NDOPS_API inline constinit HelperSlot<void(
-    int functor, DType common, std::span<const Tensor* const> inputs, const Tensor& output)>
+/// Copies the bytes of a contiguous tensor into another of as many bytes. No strings.
+NDOPS_API inline constinit HelperSlot<void(const Tensor& source, const Tensor& target)> copy_bytes{
+    "copy_bytes", InCudaPlugin{}};
+
+/// An entry of functors::All, with its parameters.
+struct FunctorCall {
+  FunctorCall(int functor_index, functors::Parameters given = {})
+      : index(functor_index), parameters(given) {}
+
+  int index;
+  functors::Parameters parameters;
+};
+
+/// Applies a functor to inputs that broadcast to the output's shape; all have any strides. The
+/// inputs are converted to the compute type of `common`, and the results to the output's dtype.
+NDOPS_API inline constinit HelperSlot<void(const FunctorCall& functor, DType common,
+                                           std::span<const Tensor* const> inputs,
+                                           const Tensor& output)>
     elementwise{"elementwise", InCudaPlugin{}};
 
 }  // namespace ndops::helpers

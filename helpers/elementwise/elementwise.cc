@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <optional>
 
 #include "core/functors.h"
 #include "helpers/elementwise/copy.h"
@@ -22,12 +23,17 @@ struct alignas(64) Block {
   std::array<std::byte, kBlockBytes> bytes;
 };
 
-/// Tiles of whole rows or of part of one row, so that each is contiguous in the output, and small
-/// enough for a Block of the widest dtype involved.
+/// Tiles of whole rows or of part of one row, so that each is contiguous in a contiguous
+/// output, and small enough for a Block of the widest dtype involved.
 Tiling block_tiling(std::span<const Tensor* const> operands, int64_t widest) {
   const LoopNest loops = with_rows_and_columns(make_loop_nest(operands));
   const int64_t capacity = kBlockBytes / widest;
   return {loops, std::max<int64_t>(capacity / loops.back().count, 1), capacity};
+}
+
+bool is_contiguous(const Tile& tile, int64_t row_stride, int64_t column_stride) {
+  return (column_stride == 1 || tile.columns == 1) &&
+         (row_stride == tile.columns || tile.rows == 1);
 }
 
 /// Presents an input's tiles as contiguous elements of one dtype.
@@ -49,9 +55,7 @@ class TileReader {
     if (extent == held_) return elements_;
     held_ = extent;
     elements_ = input_->bytes() + extent.offset * element_;
-    const bool contiguous = (column_stride_ == 1 || tile.columns == 1) &&
-                            (row_stride_ == tile.columns || tile.rows == 1);
-    if (!contiguous) {
+    if (!is_contiguous(tile, row_stride_, column_stride_)) {
       copy_plane(input_->dtype(), {elements_, row_stride_, column_stride_},
                  {&gathered_, tile.columns, 1}, tile.rows, tile.columns);
       elements_ = &gathered_;
@@ -104,7 +108,8 @@ void map_blocks(const LaunchContext& context, std::span<const Tensor* const> inp
   const auto is_ready = [&](const Tensor* input) {
     return input->is_contiguous() && input->size() == output.size() && input->dtype() == compute;
   };
-  if (output.size() <= kBlockBytes / 8 && std::all_of(inputs.begin(), inputs.end(), is_ready)) {
+  if (output.size() <= kBlockBytes / 8 && output.is_contiguous() &&
+      std::all_of(inputs.begin(), inputs.end(), is_ready)) {
     std::array<const void*, functors::kMaxArity> blocks{};
     for (size_t k = 0; k < inputs.size(); ++k) blocks[k] = inputs[k]->bytes();
     apply(blocks.data(), output.mutable_bytes(), output.size());
@@ -125,6 +130,8 @@ void map_blocks(const LaunchContext& context, std::span<const Tensor* const> inp
   }
   const Tiling tiling = block_tiling(operands, widest);
   std::byte* const out = output.mutable_bytes();
+  const int64_t row_stride = tiling.rows().strides[0];
+  const int64_t column_stride = tiling.columns().strides[0];
 
   context.parallel_for(
       tiling.count(), kGrainBytes / (tiling.tile_size() * widest), [&](int64_t begin, int64_t end) {
@@ -135,7 +142,13 @@ void map_blocks(const LaunchContext& context, std::span<const Tensor* const> inp
         tiling.for_each(begin, end, [&](const Tile& tile) {
           std::array<const void*, functors::kMaxArity> blocks{};
           for (size_t k = 0; k < inputs.size(); ++k) blocks[k] = readers[k].read(tile);
-          apply(blocks.data(), out + tile.offsets[0] * out_element, tile.rows * tile.columns);
+          std::byte* const target = out + tile.offsets[0] * out_element;
+          const bool is_direct = is_contiguous(tile, row_stride, column_stride);
+          Block staged;
+          apply(blocks.data(), is_direct ? target : staged.bytes.data(), tile.rows * tile.columns);
+          if (is_direct) return;
+          copy_plane(output.dtype(), {&staged, tile.columns, 1},
+                     {target, row_stride, column_stride}, tile.rows, tile.columns);
         });
       });
 }
@@ -147,17 +160,42 @@ void convert(const LaunchContext& context, const Tensor& source, const Tensor& t
              [&](const void* const* in, void* out, int64_t count) { kernel(in[0], out, count); });
 }
 
-void elementwise(const LaunchContext& context, int functor, DType common,
+void copy_bytes(const LaunchContext& context, const Tensor& source, const Tensor& target) {
+  std::byte* const out = target.mutable_bytes();
+  context.parallel_for(target.size_in_bytes(), 4 * kGrainBytes, [&](int64_t begin, int64_t end) {
+    std::copy(source.bytes() + begin, source.bytes() + end, out + begin);
+  });
+}
+
+/// The functor of one argument that raises floats to `exponent`, if that is one common number.
+std::optional<int> fixed_power(const Tensor& exponent) {
+  if (exponent.size() != 1) return std::nullopt;
+  double value = 0;
+  convert_kernel(exponent.dtype(), DType::float64)(exponent.bytes(), &value, 1);
+  if (value == 2) return functors::kIndexOf<functors::Square>;
+  if (value == 3) return functors::kIndexOf<functors::Cube>;
+  if (value == 0.5) return functors::kIndexOf<functors::PowHalf>;
+  if (value == -1) return functors::kIndexOf<functors::Reciprocal>;
+  return std::nullopt;
+}
+
+void elementwise(const LaunchContext& context, const helpers::FunctorCall& functor, DType common,
                  std::span<const Tensor* const> inputs, const Tensor& output) {
+  if (functor.index == functors::kIndexOf<functors::Pow> && kFloats.contains(common)) {
+    if (const std::optional<int> power = fixed_power(*inputs[1])) {
+      return elementwise(context, *power, common, inputs.first(1), output);
+    }
+  }
   const DType compute = functors::compute_dtype(common);
-  const FunctorKernel kernel = functor_kernel(functor, compute);
+  const FunctorKernel kernel = functor_kernel(functor.index, compute);
   const ConvertKernel narrow =
       kernel.result == output.dtype() ? nullptr : convert_kernel(kernel.result, output.dtype());
   if (output.size() == 0) return;
   map_blocks(context, inputs, compute, output,
              [&](const void* const* in, void* out, int64_t count) {
                Block results;
-               const bool accepted = kernel.run(in, narrow == nullptr ? out : &results, count);
+               const bool accepted =
+                   kernel.run(functor.parameters, in, narrow == nullptr ? out : &results, count);
                REQUIRE_TRUE(accepted, "{}", kernel.refusal);
                if (narrow != nullptr) narrow(&results, out, count);
              });
@@ -166,6 +204,7 @@ void elementwise(const LaunchContext& context, int functor, DType common,
 }  // namespace
 
 REGISTER_HELPER(helpers::convert, cpu, convert);
+REGISTER_HELPER(helpers::copy_bytes, cpu, copy_bytes);
 REGISTER_HELPER(helpers::elementwise, cpu, elementwise);
 
 }  // namespace ndops::cpu

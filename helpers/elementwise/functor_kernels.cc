@@ -16,22 +16,26 @@ namespace {
 /// A plain loop, which the compiler vectorises for each target: the functor stays scalar code that
 /// other devices can share.
 template <class F, class T, size_t... Ks>
-HWY_FLATTEN bool map(const void* const* inputs, void* output, int64_t count) {
+HWY_FLATTEN bool map(const functors::Parameters& parameters, const void* const* inputs,
+                     void* output, int64_t count) {
+  const F functor = functors::with_parameters<F>(parameters);
   const std::array<const void*, F::kArity> in{inputs[Ks]...};
   auto* const out = static_cast<functors::Result<F, T>*>(output);
-  bool refused = false;
+  int refused = 0;  // GCC vectorises no reduction of bools.
   NDOPS_INDEPENDENT_ITERATIONS
   for (int64_t i = 0; i < count; ++i) {
-    if constexpr (functors::Partial<F>) refused |= F::refuses(load_element<T>(in[Ks], i)...);
-    out[i] = F{}(load_element<T>(in[Ks], i)...);
+    if constexpr (functors::Partial<F>)
+      refused |= F::refuses(load_element<T>(in[Ks], i)...) ? 1 : 0;
+    out[i] = functor(load_element<T>(in[Ks], i)...);
   }
-  return !refused;
+  return refused == 0;
 }
 
 template <class F, class T, size_t... Ks>
 constexpr FunctorKernel kernel_for(std::index_sequence<Ks...> /*arguments*/) {
   FunctorKernel kernel{};
-  if constexpr (functors::kComputeTypes.contains(kDTypeOf<T>) && F::kTypes.contains(kDTypeOf<T>)) {
+  if constexpr (functors::kHasKernel<F, T> &&
+                (HWY_TARGET == HWY_STATIC_TARGET || F::kHotTypes.contains(kDTypeOf<T>))) {
     kernel.run = map<F, T, Ks...>;
     kernel.result = kDTypeOf<functors::Result<F, T>>;
     if constexpr (functors::Partial<F>) kernel.refusal = F::kRefusal;
@@ -40,18 +44,22 @@ constexpr FunctorKernel kernel_for(std::index_sequence<Ks...> /*arguments*/) {
 }
 
 template <class F, class... Ts>
-constexpr std::array<FunctorKernel, kDTypeCount> kernels_of(std::tuple<Ts...>* /*types*/) {
-  return {kernel_for<F, Ts>(std::make_index_sequence<F::kArity>())...};
+FunctorKernel kernel_of(DType compute) {
+  FunctorKernel kernel{};
+  (void)((compute == kDTypeOf<Ts> &&
+          (kernel = kernel_for<F, Ts>(std::make_index_sequence<F::kArity>()), true)) ||
+         ...);
+  return kernel;
 }
 
 template <class... Fs>
 constexpr auto make_table(std::tuple<Fs...>* /*functors*/) {
-  return std::array{kernels_of<Fs>(static_cast<detail::ElementTypes*>(nullptr))...};
+  return std::array{kernel_of<Fs, float, bool, uint8_t, int32_t, int64_t, uint64_t, double>...};
 }
 
 FunctorKernel find_functor_kernel(int functor, DType compute) {
   static constexpr auto kTable = make_table(static_cast<functors::All*>(nullptr));
-  return kTable[functor][static_cast<int>(compute)];
+  return kTable[functor](compute);
 }
 
 }  // namespace
@@ -64,7 +72,11 @@ namespace ndops::cpu {
 HWY_EXPORT(find_functor_kernel);
 
 FunctorKernel functor_kernel(int functor, DType compute) {
-  const FunctorKernel kernel = HWY_DYNAMIC_DISPATCH(find_functor_kernel)(functor, compute);
+  if (compute == DType::float32) {
+    if (const MapKernel run = vector_kernel(functor)) return {run, compute, {}};
+  }
+  FunctorKernel kernel = HWY_DYNAMIC_DISPATCH(find_functor_kernel)(functor, compute);
+  if (kernel.run == nullptr) kernel = HWY_STATIC_DISPATCH(find_functor_kernel)(functor, compute);
   if (kernel.run == nullptr) fail(ErrorCode::unsupported, "there is no kernel for {}", compute);
   return kernel;
 }

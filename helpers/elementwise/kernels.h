@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "ndops/dtype.h"
+#include "core/functors/functor.h"
 
 // The vectorised inner loops of elementwise ops, for the best instruction set at hand.
 
@@ -31,14 +31,20 @@ using ConvertKernel = void (*)(const void* source, void* target, int64_t count);
 
 ConvertKernel convert_kernel(DType from, DType to);
 
+/// Maps `count` contiguous elements of each input; false if the functor refused any.
+using MapKernel = bool (*)(const functors::Parameters& parameters, const void* const* inputs,
+                           void* output, int64_t count);
+
 struct FunctorKernel {
-  /// Maps `count` contiguous elements of each input; false if the functor refused any.
-  bool (*run)(const void* const* inputs, void* output, int64_t count);
+  MapKernel run;
   DType result;
   std::string_view refusal;
 };
 
 /// `compute` is one of functors::kComputeTypes.
 FunctorKernel functor_kernel(int functor, DType compute);
+
+/// The float32 kernel that is written in vectors for this functor, or null.
+MapKernel vector_kernel(int functor);
 
 }  // namespace ndops::cpu

@@ -234,8 +234,13 @@ void copy(const LaunchContext& context, const Tensor& source, const Tensor& targ
                 make_loop_nest(std::array{&target, &source})});
 }
 
+void copy_bytes(const LaunchContext& context, const Tensor& source, const Tensor& target) {
+  run(context, {source.bytes(), target.mutable_bytes(), 1, {Loop{target.size_in_bytes(), {1, 1}}}});
+}
+
 }  // namespace
 
 REGISTER_CUDA_HELPER(helpers::copy, copy);
+REGISTER_CUDA_HELPER(helpers::copy_bytes, copy_bytes);
 
 }  // namespace ndops::cuda

@@ -13,11 +13,20 @@
 namespace ndops::cuda {
 namespace {
 
-/// Half floats are common on a card, so their kernels widen and narrow them in registers.
 constexpr DTypeSet kKernelTypes = functors::kComputeTypes | kFloats;
 
 template <class T>
 using Compute = std::conditional_t<HalfFloat<T>, float, T>;
+
+template <class F, class T>
+constexpr bool kIsHot = F::kHotTypes.contains(kDTypeOf<Compute<T>>);
+
+/// Half floats are common on a card, so hot functors widen and narrow them in registers.
+template <class F, class T>
+constexpr bool kHasKernel = functors::kHasKernel<F, Compute<T>> && (!HalfFloat<T> || kIsHot<F, T>);
+
+template <class F, class T>
+constexpr int kPackSize = kIsHot<F, T> ? kPackBytes / sizeof(T) : 1;
 
 /// The type in which input K lies: select's condition stays a byte an element.
 template <class F, class T, size_t K>
@@ -32,35 +41,37 @@ struct Arguments {
   int64_t size;
   /// Set when a partial functor refuses an element.
   int* refused;
+  functors::Parameters parameters;
 };
 
 template <class F, class T, class... Values>
-__device__ Output<F, T> apply(int* refused, Values... values) {
+__device__ Output<F, T> apply(const F& functor, int* refused, Values... values) {
   if constexpr (functors::Partial<F>) {
     if (F::refuses(convert_on_card<Compute<T>>(values)...)) atomicOr(refused, 1);
   }
-  return convert_on_card<Output<F, T>>(F{}(convert_on_card<Compute<T>>(values)...));
+  return convert_on_card<Output<F, T>>(functor(convert_on_card<Compute<T>>(values)...));
 }
 
 template <class F, class T, size_t... Ks, class... Packs>
-__device__ auto apply_to_packs(int* refused, std::index_sequence<Ks...> /*inputs*/,
-                               Packs... packs) {
-  Pack<Stored<Output<F, T>>, kPackBytes / sizeof(T)> results;
+__device__ auto apply_to_packs(const F& functor, int* refused,
+                               std::index_sequence<Ks...> /*inputs*/, Packs... packs) {
+  Pack<Stored<Output<F, T>>, kPackSize<F, T>> results;
 #pragma unroll
   for (int i = 0; i < results.kSize; ++i) {
-    results[i] = apply<F, T>(refused, static_cast<Input<F, T, Ks>>(packs[i])...);
+    results[i] = apply<F, T>(functor, refused, static_cast<Input<F, T, Ks>>(packs[i])...);
   }
   return results;
 }
 
 template <class F, class T, size_t... Ks>
 __global__ void map_packs(Arguments arguments) {
-  constexpr int kSize = kPackBytes / sizeof(T);
+  constexpr int kSize = kPackSize<F, T>;
+  const F functor = functors::with_parameters<F>(arguments.parameters);
   for (const int64_t pack : thread_items(ceil_divide(arguments.size, kSize))) {
     const int64_t first = pack * kSize;
     const int64_t count = arguments.size - first;
     apply_to_packs<F, T>(
-        arguments.refused, std::index_sequence<Ks...>(),
+        functor, arguments.refused, std::index_sequence<Ks...>(),
         arguments.inputs[Ks].template load<Stored<Input<F, T, Ks>>, kSize>(first, count)...)
         .store_some(static_cast<Stored<Output<F, T>>*>(arguments.output) + first, count);
   }
@@ -70,6 +81,7 @@ struct FunctorKernel {
   void (*run)(Arguments) = nullptr;
   std::array<DType, functors::kMaxArity> inputs{};
   DType output{};
+  int pack_size = 0;
   /// Empty unless the functor may refuse.
   std::string_view refusal{};
 };
@@ -78,14 +90,16 @@ template <class F, size_t... Ks>
 FunctorKernel kernel_of(DType dtype, std::index_sequence<Ks...> /*inputs*/) {
   FunctorKernel kernel;
   dispatch<kKernelTypes>(dtype, [&]<class T>() {
-    if constexpr (F::kTypes.contains(kDTypeOf<T>)) {
-      kernel = {map_packs<F, T, Ks...>, {kDTypeOf<Input<F, T, Ks>>...}, kDTypeOf<Output<F, T>>};
+    if constexpr (kHasKernel<F, T>) {
+      kernel = {map_packs<F, T, Ks...>,
+                {kDTypeOf<Input<F, T, Ks>>...},
+                kDTypeOf<Output<F, T>>,
+                kPackSize<F, T>};
       if constexpr (functors::Partial<F>) {
         if (F::template kMayRefuse<Compute<T>>) kernel.refusal = F::kRefusal;
       }
     }
   });
-  if (kernel.run == nullptr) fail(ErrorCode::unsupported, "there is no kernel for {}", dtype);
   return kernel;
 }
 
@@ -97,7 +111,10 @@ FunctorKernel kernel_of(DType dtype) {
 template <class... Fs>
 FunctorKernel find_kernel(int functor, DType dtype, std::tuple<Fs...>* /*all*/) {
   static constexpr std::array<FunctorKernel (*)(DType), sizeof...(Fs)> kFinders{kernel_of<Fs>...};
-  return kFinders[functor](dtype);
+  FunctorKernel kernel = kFinders[functor](dtype);
+  if (kernel.run == nullptr) kernel = kFinders[functor](functors::compute_dtype(dtype));
+  if (kernel.run == nullptr) fail(ErrorCode::unsupported, "there is no kernel for {}", dtype);
+  return kernel;
 }
 
 /// As on the CPU, an input goes straight to the compute type: rounding it to a half float on the
@@ -116,29 +133,34 @@ Tensor converted(const LaunchContext& context, const Tensor& input, DType dtype)
   return result;
 }
 
-void elementwise(const LaunchContext& context, int functor, DType common,
+void elementwise(const LaunchContext& context, const helpers::FunctorCall& functor, DType common,
                  std::span<const Tensor* const> inputs, const Tensor& output) {
   if (output.size() == 0) return;
   const DType dtype = kernel_dtype(common, inputs);
-  const FunctorKernel kernel = find_kernel(functor, dtype, static_cast<functors::All*>(nullptr));
-  const auto pack_size = static_cast<int>(kPackBytes / size_of(dtype));
-  const bool narrows = kernel.output != output.dtype();
+  const FunctorKernel kernel =
+      find_kernel(functor.index, dtype, static_cast<functors::All*>(nullptr));
+  const bool is_direct = kernel.output == output.dtype() && output.is_contiguous();
   const Tensor results =
-      narrows ? Tensor::empty(kernel.output, output.shape(), context.device) : output;
+      is_direct ? output : Tensor::empty(kernel.output, output.shape(), context.device);
 
-  Arguments arguments{{}, results.mutable_bytes(), results.size(), nullptr};
+  Arguments arguments{{}, results.mutable_bytes(), results.size(), nullptr, functor.parameters};
   std::array<Tensor, functors::kMaxArity> operands;
   for (size_t k = 0; k < inputs.size(); ++k) {
     operands[k] = converted(context, *inputs[k], kernel.inputs[k]);
-    arguments.inputs[k] = Operand(context, operands[k], results, pack_size);
+    arguments.inputs[k] = Operand(context, operands[k], results, kernel.pack_size);
   }
   std::optional<DeviceScratch<int>> refused;
   if (!kernel.refusal.empty()) {
     refused.emplace(context, 1).fill_bytes(context, 0);
     arguments.refused = refused->data();
   }
-  launch(context, thread_for_each(ceil_divide(results.size(), pack_size)), kernel.run, arguments);
-  if (narrows) helpers::convert(context, results, output);
+  launch(context, thread_for_each(ceil_divide(results.size(), kernel.pack_size)), kernel.run,
+         arguments);
+  if (!output.is_contiguous()) {
+    helpers::copy(context, converted(context, results, output.dtype()), output);
+  } else if (!is_direct) {
+    helpers::convert(context, results, output);
+  }
   REQUIRE_TRUE(!refused || refused->read(context) == 0, "{}", kernel.refusal);
 }
 

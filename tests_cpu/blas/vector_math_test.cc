@@ -30,7 +30,7 @@ void evaluate(size_t index, std::vector<float>* values) {
     const V x = hn::LoadU(D(), values->data() + i);
     const V y = index == 0   ? vm::exp(D(), x)
                 : index == 1 ? vm::exp_nonpositive(D(), x)
-                : index == 2 ? vm::expm1_nonpositive(D(), x)
+                : index == 2 ? vm::expm1(D(), x)
                 : index == 3 ? vm::log(D(), x)
                 : index == 4 ? vm::tanh(D(), x)
                 : index == 5 ? vm::erf(D(), x)
@@ -74,7 +74,7 @@ double logistic(double x) {
 const std::array<Claim, 10> kClaims{{
     {"exp", [](double x) { return std::exp(x); }, 3, -87.3365, 2 * FLT_MIN},
     {"exp_nonpositive", [](double x) { return std::exp(x); }, 3, -87.3365, 2 * FLT_MIN, 0},
-    {"expm1_nonpositive", [](double x) { return std::expm1(x); }, 2, -INFINITY, 0, 0},
+    {"expm1", [](double x) { return std::expm1(x); }, 2, -INFINITY, 0, 88},
     {"log", [](double x) { return std::log(x); }, 2},
     {"tanh", [](double x) { return std::tanh(x); }, 8},
     {"erf", [](double x) { return std::erf(x); }, 8},
