@@ -1,0 +1,64 @@
+#include "ops/reduce/axes.h"
+
+#include "core/slots/elementwise.h"
+
+namespace ndops {
+
+AxisSet chosen_axes(const OpArguments& op, int rank, bool all_if_none) {
+  AxisSet axes;
+  for (const int64_t given : op.attr<IntList>("axes")) {
+    const int axis = normalize_axis(given, rank);
+    REQUIRE_TRUE(!axes[axis], "axes name axis {} twice", axis);
+    axes.set(axis);
+  }
+  return axes.none() && all_if_none ? ~axes : axes;
+}
+
+Shape reduced_shape(const Shape& shape, AxisSet axes, bool keep_dims) {
+  Shape reduced;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (!axes[axis] || keep_dims) reduced.push_back(axes[axis] ? 1 : shape[axis]);
+  }
+  return reduced;
+}
+
+int64_t reduced_count(const Shape& shape, AxisSet axes) {
+  return element_count(reduced_shape(shape, ~axes));
+}
+
+Shape lines_along(const Shape& shape, int first, int last) {
+  Shape lines{1, 1, 1};
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    int64_t& size = lines[(axis >= first ? 1 : 0) + (axis > last ? 1 : 0)];
+    size = checked_multiply(size, shape[axis]);
+  }
+  return lines;
+}
+
+Tensor with_axes_last(const Tensor& tensor, AxisSet axes) {
+  Shape order;
+  for (const bool moved : {false, true}) {
+    for (int axis = 0; axis < tensor.rank(); ++axis) {
+      if (axes[axis] == moved) order.push_back(axis);
+    }
+  }
+  return tensor.permute(order);
+}
+
+Tensor packed_as(const LaunchContext& context, const Tensor& tensor, DType dtype) {
+  if (!tensor.defined() || tensor.dtype() == dtype) return tensor.contiguous(context);
+  Tensor converted = Tensor::empty(dtype, tensor.shape(), context.device);
+  if (converted.size() > 0) helpers::convert(context, tensor, converted);
+  return converted;
+}
+
+void fill_through(const LaunchContext& context, const Tensor& target, DType dtype,
+                  FunctionRef<void(const Tensor&)> compute) {
+  if (target.dtype() == dtype && target.is_contiguous()) return compute(target);
+  const Tensor staged = Tensor::empty(dtype, target.shape(), context.device);
+  compute(staged);
+  if (target.is_contiguous()) return helpers::convert(context, staged, target);
+  target.copy_from(packed_as(context, staged, target.dtype()), context);
+}
+
+}  // namespace ndops

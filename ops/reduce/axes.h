@@ -1,0 +1,40 @@
+#pragma once
+
+#include <bitset>
+
+#include "core/folds.h"
+#include "ndops/op.h"
+
+// Choosing axes, and bringing tensors into the forms that the slots of reductions take.
+
+namespace ndops {
+
+using AxisSet = std::bitset<kMaxRank>;
+
+/// The attribute "axes" for a tensor of `rank`. An empty list means all axes if `all_if_none`.
+AxisSet chosen_axes(const OpArguments& op, int rank, bool all_if_none = true);
+
+/// `shape` with `axes` left out, or of size 1 if `keep_dims`.
+Shape reduced_shape(const Shape& shape, AxisSet axes, bool keep_dims = true);
+
+/// The number of elements that meet in each result.
+int64_t reduced_count(const Shape& shape, AxisSet axes);
+
+/// [outer, length, inner], where the axes from `first` to `last` make up the length.
+Shape lines_along(const Shape& shape, int first, int last);
+inline Shape lines_along(const Shape& shape, int axis) {
+  return lines_along(shape, axis, axis);
+}
+
+/// A view with `axes` moved behind the others.
+Tensor with_axes_last(const Tensor& tensor, AxisSet axes);
+
+/// `tensor` if it is undefined, or contiguous and of `dtype`; else a copy that is.
+Tensor packed_as(const LaunchContext& context, const Tensor& tensor, DType dtype);
+
+/// Lets `compute` fill a contiguous tensor of `dtype` whose values then are those of `target`,
+/// which may have any strides.
+void fill_through(const LaunchContext& context, const Tensor& target, DType dtype,
+                  FunctionRef<void(const Tensor&)> compute);
+
+}  // namespace ndops
