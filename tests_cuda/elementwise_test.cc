@@ -145,5 +145,21 @@ TEST(Elementwise, RefusesIntegerDivisionByZeroAndCarriesOn) {
   }
 }
 
+TEST(Elementwise, MathAgreesInPacksAndOneByOne) {
+  Random random(9);
+  for (const auto& [dtype, tolerance] :
+       {std::pair(DType::float16, 4e-3), {DType::float32, 4e-6}, {DType::float64, 1e-13}}) {
+    const Tensor x = random.tensor(dtype, {9, 67}, -3, 3);
+    const Tensor row = random.tensor(dtype, {67}, 0.5, 2);
+    for (const char* op : {"gelu", "hard_sigmoid", "clip", "crelu", "sin", "elu", "is_nan"}) {
+      EXPECT_TRUE(agrees_with_cpu(op, {x}, {}, tolerance)) << op;
+    }
+    for (const char* op : {"prelu", "floor_mod", "atan2", "igamma"}) {
+      EXPECT_TRUE(agrees_with_cpu(op, {row, x}, {}, tolerance)) << op;
+    }
+    EXPECT_TRUE(agrees_with_cpu("quantize_linear", {x, row}, {{"dtype", DType::int8}}));
+  }
+}
+
 }  // namespace
 }  // namespace ndops::test

@@ -38,8 +38,4 @@ NDOPS_API inline constinit HelperSlot<void(const Tensor& x, const Window& window
                                            const Tensor& indices)>
     locate_maxima{"locate_maxima", InCudaPlugin{}};
 
-/// Replaces each element of a contiguous float32 or float64 tensor with |element| ^ exponent.
-NDOPS_API inline constinit HelperSlot<void(double exponent, const Tensor& values)> raise_magnitudes{
-    "raise_magnitudes", InCudaPlugin{}};
-
 }  // namespace ndops::helpers

@@ -152,6 +152,27 @@ Partly evaluate(f::Mish /*op*/, V x) {
   return {hn::Mul(x, hn::Div(n, hn::Add(n, all(2)))), hn::Ge(x, all(-FLT_MAX))};
 }
 
+V evaluate(f::Xlogy /*op*/, V x, V y) {
+  return hn::IfThenZeroElse(hn::Eq(x, all(0)), hn::Mul(x, vm::log(kD, y)));
+}
+
+#if HWY_TARGET != HWY_SCALAR && HWY_HAVE_FLOAT64
+/// exp(y log x) in float64, since the exponential magnifies the logarithm's error up to 88 times.
+Partly evaluate(f::Pow /*op*/, V x, V y) {
+  const hn::Half<D> half;
+  const hn::Repartition<double, D> wide;
+  const auto raise = [&](auto base, auto exponent) HWY_ATTR {
+    const auto product =
+        hn::Mul(hn::PromoteTo(wide, exponent), hn::Log(wide, hn::PromoteTo(wide, base)));
+    return hn::DemoteTo(
+        half, hn::Exp(wide, hn::Clamp(product, hn::Set(wide, -200.0), hn::Set(wide, 200.0))));
+  };
+  return {hn::Combine(kD, raise(hn::UpperHalf(half, x), hn::UpperHalf(half, y)),
+                      raise(hn::LowerHalf(half, x), hn::LowerHalf(half, y))),
+          hn::And(is_between(x, FLT_MIN, FLT_MAX), is_between(y, -FLT_MAX, FLT_MAX))};
+}
+#endif
+
 template <class F, class... Vs>
 void store_results(const F& functor, float* out, Vs... arguments) {
   const auto value = evaluate(functor, arguments...);

@@ -111,24 +111,8 @@ void locate_maxima(const LaunchContext& context, const Tensor& x, const Window& 
   });
 }
 
-void raise_magnitudes(const LaunchContext& context, double exponent, const Tensor& values) {
-  dispatch<DTypeSet{DType::float32, DType::float64}>(values.dtype(), [&]<class T>() {
-    T* const data = values.mutable_data<T>();
-    context.parallel_for(values.size(), kGrainElements, [&](int64_t begin, int64_t end) {
-      const auto apply = [&](auto raise) {
-        for (int64_t i = begin; i < end; ++i) data[i] = raise(std::abs(data[i]));
-      };
-      if (exponent == 1) return apply([](T value) { return value; });
-      if (exponent == 2) return apply([](T value) { return value * value; });
-      if (exponent == 0.5) return apply([](T value) { return std::sqrt(value); });
-      apply([&](T value) { return std::pow(value, exponent); });
-    });
-  });
-}
-
 }  // namespace
 
 REGISTER_HELPER(helpers::locate_maxima, cpu, locate_maxima);
-REGISTER_HELPER(helpers::raise_magnitudes, cpu, raise_magnitudes);
 
 }  // namespace ndops::cpu

@@ -9,7 +9,6 @@
 #include "helpers_cuda/kernels/dense.h"
 #include "helpers_cuda/kernels/divider.cuh"
 #include "helpers_cuda/kernels/launch.cuh"
-#include "helpers_cuda/kernels/pack.cuh"
 
 namespace ndops::cuda {
 namespace {
@@ -95,36 +94,8 @@ void locate_maxima(const LaunchContext& context, const Tensor& x, const Window& 
   });
 }
 
-template <class T>
-__device__ T raised(T magnitude, double exponent) {
-  if (exponent == 1) return magnitude;
-  if (exponent == 2) return magnitude * magnitude;
-  if (exponent == 0.5) return std::sqrt(magnitude);
-  return static_cast<T>(std::pow(static_cast<double>(magnitude), exponent));
-}
-
-template <class T>
-__global__ void raise_packs(T* values, int64_t size, double exponent) {
-  constexpr int kSize = Pack<T>::kSize;
-  for (const int64_t pack : thread_items(ceil_divide(size, kSize))) {
-    const int64_t first = pack * kSize;
-    Pack<T> some = Pack<T>::load_some(values + first, size - first);
-#pragma unroll
-    for (int i = 0; i < kSize; ++i) some[i] = raised(std::fabs(some[i]), exponent);
-    some.store_some(values + first, size - first);
-  }
-}
-
-void raise_magnitudes(const LaunchContext& context, double exponent, const Tensor& values) {
-  dispatch<kWideFloats>(values.dtype(), [&]<class T>() {
-    launch(context, thread_for_each(ceil_divide(values.size(), Pack<T>::kSize)), raise_packs<T>,
-           values.mutable_data<T>(), values.size(), exponent);
-  });
-}
-
 }  // namespace
 
 REGISTER_CUDA_HELPER(helpers::locate_maxima, locate_maxima);
-REGISTER_CUDA_HELPER(helpers::raise_magnitudes, raise_magnitudes);
 
 }  // namespace ndops::cuda

@@ -7,11 +7,14 @@ namespace ndops {
 namespace {
 
 void infer_combined_shape(ShapeContext& op) {
+  const DType dtype = op.input("x").dtype;
   Shape shape = op.input("x").shape;
   for (int i = 1; i < op.input_count("x"); ++i) {
-    shape = broadcast_shapes(shape, op.input("x", i).shape);
+    const TensorSpec& next = op.input("x", i);
+    REQUIRE_TRUE(next.dtype == dtype, "input 0 is {}, but input {} is {}", dtype, i, next.dtype);
+    shape = broadcast_shapes(shape, next.shape);
   }
-  op.set_output("result", op.input("x").dtype, shape);
+  op.set_output("result", dtype, shape);
 }
 
 OpBuilder combining_op(std::string_view name, DTypeSet dtypes) {
@@ -20,7 +23,6 @@ OpBuilder combining_op(std::string_view name, DTypeSet dtypes) {
       .variadic_input("x", "Tensors of one dtype that broadcast together.")
       .output("result", "The broadcast shape.")
       .allow("x", dtypes)
-      .same("x", "x")
       .same("result", "x")
       .elementwise()
       .helper(helpers::elementwise)

@@ -137,11 +137,18 @@ void run_norm_pooling(OpContext& op) {
   const auto p = static_cast<double>(op.attr<int64_t>("p"));
   // High powers soon leave the range of float32.
   const DType dtype = p > 2 ? DType::float64 : summing_dtype(op.input("x").dtype());
+  const auto raise = [&](const Tensor& values, double power) {
+    if (power == 1) return;
+    const Tensor exponent =
+        dtype == DType::float64 ? Tensor::scalar(power) : Tensor::scalar(static_cast<float>(power));
+    call("pow", {values, exponent.to(values.device(), op.launch())}, {}, op.launch(), {values});
+  };
   compute_result_as(op, dtype, [&](const Tensor& norms) {
     const Tensor powers = call("cast", {op.input("x")}, {{"dtype", dtype}}, op.launch())[0];
-    if (powers.size() > 0) helpers::raise_magnitudes(op.launch(), p, powers);
+    call("abs", {powers}, {}, op.launch(), {powers});
+    raise(powers, p);
     helpers::reduce_window(op.launch(), powers, Reducer::sum, Pooling(op).window, norms);
-    helpers::raise_magnitudes(op.launch(), 1 / p, norms);
+    raise(norms, 1 / p);
   });
 }
 
@@ -151,8 +158,7 @@ OpBuilder norm_pooling() {
                                  "The norm is (sum of |x|^p)^(1/p), and padding takes no part. It "
                                  "is computed in float32 or wider, and in float64 for p above 2.")
       .attr("p", 2, "The power, at least 1.")
-      .helper(helpers::raise_magnitudes)
-      .composed_of({"cast"})
+      .composed_of({"cast", "abs", "pow"})
       .shape_function([](ShapeContext& op) {
         const int64_t p = op.attr<int64_t>("p");
         REQUIRE_TRUE(p >= 1, "p must be at least 1, got {}", p);
