@@ -42,6 +42,11 @@ struct Intrinsics {
 
 const Intrinsics& intrinsics();
 
+/// Whether it is a placeholder or a constant, which computes nothing.
+inline bool is_source(const OpDef& op) {
+  return &op == &intrinsics().placeholder || &op == &intrinsics().constant;
+}
+
 std::optional<ListOp> as_list_op(const OpDef& op);
 
 /// A list op, expect_shape, or else a registered op.

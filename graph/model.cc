@@ -21,9 +21,7 @@ namespace {
 
 void count_ops(const graph::Ir& ir, std::map<std::string, int64_t>& counts) {
   for (const graph::Node& node : ir.nodes()) {
-    if (node.op == &graph::intrinsics().placeholder || node.op == &graph::intrinsics().constant) {
-      continue;
-    }
+    if (graph::is_source(*node.op)) continue;
     ++counts[node.op->name];
     for (const auto& body : node.bodies) count_ops(*body, counts);
   }

@@ -54,10 +54,6 @@ std::string attribute_text(const Attribute& attribute) {
   return fmt::format(fmt::runtime(is_word ? "{}={}" : "{}=\"{}\""), attribute.name, value);
 }
 
-bool is_source(const Node& node) {
-  return node.op == &graph::intrinsics().placeholder || node.op == &graph::intrinsics().constant;
-}
-
 /// Values are numbered within their own graph. A sub-graph's parameters come first.
 void write_nodes(const Ir& ir, const std::string& indent, std::string& text) {
   const auto list = [](const graph::ValueIds& ids) {
@@ -111,7 +107,7 @@ void draw_nodes(const Ir& ir, const std::string& prefix, std::string& text) {
       }
     }
     text += fmt::format("  {}{} [label=\"{}\"{}];\n", prefix, id, label,
-                        is_source(node) ? ", shape=ellipse" : "");
+                        graph::is_source(*node.op) ? ", shape=ellipse" : "");
     for (size_t k = 0; k < node.bodies.size(); ++k) {
       const std::string inner = fmt::format("{}{}_{}_", prefix, id, k);
       text += fmt::format(

@@ -73,7 +73,7 @@ class Planner {
   void list_steps() {
     for (const ValueId id : ir_.results) escapes_[id] = true;
     for (const Node& node : ir_.nodes()) {
-      if (node.op == &intrinsics().placeholder || node.op == &intrinsics().constant) continue;
+      if (is_source(*node.op)) continue;
       Step step{.node = &node, .kind = kind_of(ir_, node), .device = plan_.device};
       if (step.kind == StepKind::op || step.kind == StepKind::dynamic_op) {
         if (!plan_.device.is_cpu() &&
