@@ -1,9 +1,12 @@
 #include "cli/commands.h"
+#include "ndops/graph_file.h"
 
 namespace ndops::cli {
 
 void convert_command(const ConvertArguments& arguments) {
-  fail(ErrorCode::unsupported, "{}: this build cannot write .ndg files", arguments.output);
+  REQUIRE_TRUE(arguments.output.ends_with(".ndg"), "{}: the output's name must end in .ndg",
+               arguments.output);
+  save_graph(load_graph(arguments.model), arguments.output);
 }
 
 }  // namespace ndops::cli

@@ -95,14 +95,8 @@ void standardize(const Ir& ir, Node& node, OnMisfit on_misfit) {
 
 /// The shape function's answer, if all that it reads is known.
 std::optional<std::vector<TensorSpec>> run_shape_function(const Ir& ir, const Node& node) {
-  if (node.op->infer_shapes == nullptr || node.has_attribute_inputs()) return std::nullopt;
-  std::vector<Tensor> inputs(node.inputs.size());
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (node.inputs[i] == kNoValue) continue;
-    const ValueType& type = ir.value(node.inputs[i]).type;
-    if (!type.is_static()) return std::nullopt;
-    inputs[i] = stand_in(spec_of(type));
-  }
+  if (node.op->infer_shapes == nullptr || !has_known_inputs(ir, node)) return std::nullopt;
+  const std::vector<Tensor> inputs = stand_ins(ir, node.inputs);
   const LaunchContext context;
   return std::move(detail::Invocation(*node.op, inputs, node.attributes, context, {}).output_specs);
 }
@@ -183,6 +177,19 @@ std::vector<ValueInfo> infer_while(const Ir& ir, const Node& node, size_t state_
 }
 
 }  // namespace
+
+bool all_static(const Ir& ir, const ValueIds& ids) {
+  return std::ranges::all_of(
+      ids, [&](ValueId id) { return id == kNoValue || ir.value(id).type.is_static(); });
+}
+
+std::vector<Tensor> stand_ins(const Ir& ir, const ValueIds& ids) {
+  std::vector<Tensor> tensors(ids.size());
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (ids[i] != kNoValue) tensors[i] = stand_in(spec_of(ir.value(ids[i]).type));
+  }
+  return tensors;
+}
 
 std::optional<DType> declared_dtype(const Ir& ir, const Node& node, size_t output) {
   const OpDef& op = *node.op;

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "core/allocator.h"
-#include "core/integer_math.h"
 #include "core/strides.h"
+#include "graph/inference.h"
 #include "graph/intrinsics.h"
 #include "graph/run/arena.h"
 #include "graph/run/plan.h"
@@ -17,11 +17,6 @@ namespace {
 
 using detail::port_at;
 
-bool all_static(const Ir& ir, const ValueIds& ids) {
-  return std::ranges::all_of(
-      ids, [&](ValueId id) { return id == kNoValue || ir.value(id).type.is_static(); });
-}
-
 bool has_strings(const Ir& ir, const ValueIds& ids) {
   return std::ranges::any_of(
       ids, [&](ValueId id) { return id != kNoValue && ir.value(id).type.dtype == DType::string; });
@@ -31,9 +26,7 @@ StepKind kind_of(const Ir& ir, const Node& node) {
   if (node.op == &intrinsics().if_else) return StepKind::branch;
   if (node.op == &intrinsics().while_loop) return StepKind::loop;
   if (as_list_op(*node.op)) return StepKind::list;
-  const bool is_static =
-      all_static(ir, node.inputs) && all_static(ir, node.outputs) && !node.has_attribute_inputs();
-  return is_static ? StepKind::op : StepKind::dynamic_op;
+  return is_static_op(ir, node) ? StepKind::op : StepKind::dynamic_op;
 }
 
 /// Whether the node only ever changes strides, whatever its input's are.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/cards.h"
+#include "graph/inference.h"
 #include "graph/intrinsics.h"
 #include "graph/run/program.h"
 #include "graph/value_type.h"
@@ -56,15 +57,14 @@ std::unique_ptr<NodePacks> packs_of(const Ir& ir, const Node& node, Environment&
 
 void prepare_kernel(const Ir& ir, Step& step, const LaunchContext& context) {
   const Node& node = *step.node;
-  std::vector<Tensor> inputs(node.inputs.size());
+  std::vector<Tensor> inputs = stand_ins(ir, node.inputs);
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (node.inputs[i] == kNoValue) continue;
-    const ValueInfo& input = ir.value(node.inputs[i]);
     const PortDef& port = port_at(node.op->inputs, i);
-    if (port.prepared) step.constants[i] = fetch(*input.constant, step.device, context);
-    inputs[i] = port.prepared ? *step.constants[i] : stand_in(spec_of(input.type));
+    if (node.inputs[i] == kNoValue || !port.prepared) continue;
+    step.constants[i] = fetch(*ir.value(node.inputs[i]).constant, step.device, context);
+    inputs[i] = *step.constants[i];
     // Once packed, weights that the implementation does not read need not stay.
-    if (port.prepared && port.spec_only) {
+    if (port.spec_only) {
       step.constants[i] = std::make_shared<Tensor>(stand_in(inputs[i].spec()));
     }
   }

@@ -1,7 +1,10 @@
 // libnd4j's convolutions. Each only describes itself as a ConvolutionSpec, and views its tensors
 // channels last.
 
+#include "ops/convolution/front_doors.h"
+
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "ops/convolution/layer.h"
@@ -38,7 +41,16 @@ struct Operands {
   Shape input_;
 };
 
-// A kind of convolution gives its spec, and turns [spatial..., i, o] weights into the spec's.
+using Steps = std::vector<Rearrangement>;
+
+Tensor rearranged(const PrepareContext& op, std::string_view input, const Steps& steps) {
+  Tensor weights = op.constant(input);
+  for (const auto& [axes, shape] : steps)
+    weights = weights.permute(axes).reshape(shape, op.launch());
+  return weights;
+}
+
+// A kind of convolution gives its spec, and the steps that turn its weights into the spec's.
 
 struct Plain {
   static ConvolutionSpec spec(const OpArguments& op, const Operands& operands) {
@@ -47,8 +59,8 @@ struct Plain {
                          spatial_window(op, weights.kernel(), operands.spatial),
                          op.attr<int64_t>("groups"));
   }
-  static Tensor weights(const PrepareContext& /*op*/, const Operands& /*operands*/, Tensor hwio) {
-    return hwio;
+  static Steps weight_steps(const OpArguments& /*op*/, const HwioWeights& weights) {
+    return {{weights.axes(), weights.shape()}};
   }
 };
 
@@ -61,8 +73,8 @@ struct Depthwise {
     return operands.spec({1, weights.inputs() * weights.outputs()},
                          spatial_window(op, weights.kernel(), operands.spatial), operands.channels);
   }
-  static Tensor weights(const PrepareContext& op, const Operands& operands, const Tensor& hwio) {
-    return hwio.reshape(operands.weights.shape_with({1, hwio.dim(-2) * hwio.dim(-1)}), op.launch());
+  static Steps weight_steps(const OpArguments& /*op*/, const HwioWeights& weights) {
+    return {{weights.axes(), weights.shape_with({1, weights.inputs() * weights.outputs()})}};
   }
 };
 
@@ -81,16 +93,15 @@ struct Transposed {
   }
 
   /// Swaps inputs and outputs within each group.
-  static Tensor weights(const PrepareContext& op, const Operands& operands, const Tensor& hwio) {
+  static Steps weight_steps(const OpArguments& op, const HwioWeights& weights) {
     const auto groups = op.attr<int64_t>("groups");
-    const int64_t inputs = operands.channels / groups;
-    const int64_t outputs = operands.weights.inputs();
-    Shape axes = Shape::filled(hwio.rank() + 1, 0);
+    const int64_t inputs = weights.outputs() / groups;
+    const int64_t outputs = weights.inputs();
+    Shape axes = Shape::filled(weights.shape().size() + 1, 0);
     std::iota(axes.begin(), axes.end(), 0);
     std::reverse(axes.end() - 3, axes.end());
-    return hwio.reshape(operands.weights.shape_with({outputs, groups, inputs}), op.launch())
-        .permute(axes)
-        .reshape(operands.weights.shape_with({inputs, groups * outputs}), op.launch());
+    return {{weights.axes(), weights.shape_with({outputs, groups, inputs})},
+            {axes, weights.shape_with({inputs, groups * outputs})}};
   }
 
  private:
@@ -166,7 +177,21 @@ OpBuilder with_input(std::string_view name) {
 }
 
 template <class Kind, int Rank>
+FrontDoorCall describe(const OpArguments& op) {
+  const Operands operands(op, Rank);
+  return {with_bias_and_activation(op, Kind::spec(op, operands)),
+          Kind::weight_steps(op, operands.weights)};
+}
+
+/// By op name. Filled while the library loads.
+std::map<std::string, FrontDoorCall (*)(const OpArguments&)>& describers() {
+  static auto* const all = new std::map<std::string, FrontDoorCall (*)(const OpArguments&)>;
+  return *all;
+}
+
+template <class Kind, int Rank>
 OpBuilder front_door(std::string_view name, std::string_view weights_doc) {
+  describers().emplace(name, describe<Kind, Rank>);
   OpBuilder builder = with_input(name);
   declare_rest(builder.input("weights", weights_doc), "weights");
   builder
@@ -175,11 +200,9 @@ OpBuilder front_door(std::string_view name, std::string_view weights_doc) {
         set_output(op, operands.order, with_bias_and_activation(op, Kind::spec(op, operands)));
       })
       .prepare_function([](PrepareContext& op) -> std::shared_ptr<const Kernel> {
-        const Operands operands(op, Rank);
-        return prepare_layer(
-            op, with_bias_and_activation(op, Kind::spec(op, operands)), "weights",
-            Kind::weights(op, operands, operands.weights.view(op.constant("weights"))),
-            op.constant("bias"));
+        const auto [spec, steps] = describe<Kind, Rank>(op);
+        return prepare_layer(op, spec, "weights", rearranged(op, "weights", steps),
+                             op.constant("bias"));
       })
       .implementation(run_layer<Rank>);
   if constexpr (!std::is_same_v<Kind, Depthwise>) {
@@ -249,9 +272,9 @@ class Separable final : public ConvolutionKernel {
                                  specs.pointwise_weights.view(op.constant("pointwise_weights")),
                                  op.constant("bias"))) {
     if (element_count(middle_) == 0) return;
-    const Tensor hwio = specs.operands.weights.view(op.constant("depthwise_weights"));
+    const Steps steps = Depthwise::weight_steps(op, specs.operands.weights);
     depthwise_ = prepare_layer(op, specs.depthwise, "depthwise_weights",
-                               Depthwise::weights(op, specs.operands, hwio), {});
+                               rearranged(op, "depthwise_weights", steps), {});
   }
 
   void run(const LaunchContext& context, const Tensor& x, const Tensor& residual,
@@ -291,4 +314,11 @@ const OpRegistration kSeparableConv2d =
         .doc("Applies a depthwise convolution and then a 1x1 one, which takes the bias.");
 
 }  // namespace
+
+std::optional<FrontDoorCall> describe_front_door(const OpDef& op, const OpArguments& arguments) {
+  const auto found = describers().find(op.name);
+  if (found == describers().end()) return std::nullopt;
+  return found->second(arguments);
+}
+
 }  // namespace ndops

@@ -52,6 +52,7 @@ void declare_layer(OpBuilder& builder, std::string_view weights) {
             "For clip, the lowest and the highest value; for leaky_relu, the slope; for "
             "hard_sigmoid, alpha and beta of clip(alpha * x + beta, 0, 1).")
       .prepared(weights)
+      .spec_only(weights)
       .prepared("bias")
       .helper(helpers::prepare_convolution)
       .allow("x", kFloats)

@@ -39,6 +39,8 @@ class HwioWeights {
                         "TensorFlow uses hwio, and PyTorch and ONNX oihw.");
   }
 
+  /// The permutation of the given weights that has this order.
+  const Shape& axes() const { return axes_; }
   const Shape& shape() const { return shape_; }
   Shape kernel() const { return Shape(std::span(shape_).first(shape_.size() - 2)); }
   int64_t inputs() const { return shape_[shape_.size() - 2]; }

@@ -50,6 +50,7 @@ DECLARE_OP(concat)
     .variadic_input("x", "Tensors of one dtype whose shapes differ only along the axis.")
     .attr("axis", 0, "A negative one counts from the end.")
     .output("result", "The tensors, one after another.")
+    .any_strides("result")
     .helper(helpers::copy);
 
 DECLARE_TYPES(concat) {

@@ -1,0 +1,117 @@
+// attention(q, k, v, mask) = softmax(q @ transpose(k) * scale + mask) @ v
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "graph/rewrite/sketch.h"
+
+namespace ndops::graph {
+namespace {
+
+constexpr const char* kName = "recognize_attention";
+
+/// What multiplying or dividing `operand` by `constant` comes to, if that is one finite number and
+/// leaves the dtype and shape alone.
+std::optional<double> factor_of(const Inspector& graph, ValueId scaled, ValueId operand,
+                                ValueId constant) {
+  const std::optional<double> number = graph.number(constant);
+  if (!number || graph.spec(scaled) != graph.spec(operand)) return std::nullopt;
+  const double factor = graph.is(scaled, "divide") ? 1 / *number : *number;
+  return std::isfinite(factor) ? std::optional(factor) : std::nullopt;
+}
+
+ValueId transposed_if(Editor& graph, ValueId matrices, bool transposes) {
+  Shape axes = Shape::filled(graph.rank(matrices), 0);
+  std::iota(axes.begin(), axes.end(), 0);
+  if (transposes) std::swap(axes.back(), axes[axes.size() - 2]);
+  return graph.permute(matrices, axes);
+}
+
+/// `scaling` is "multiply", "divide" or empty.
+Rewrite attention(std::string_view scaling, bool has_mask) {
+  Sketch p;
+  const Value query = p.any();
+  const Value key = p.any();
+  const Value value = p.any();
+  const Value constant = scaling.empty() ? Value() : p.any();
+  const Value mask = has_mask ? p.any() : Value();
+  const Value products = p.op("matmul", {query, key});
+  const Value scaled = scaling.empty() ? products : p.op(scaling, {products, constant});
+  const Value weights = p.op("softmax", {has_mask ? p.op("add", {scaled, mask}) : scaled});
+  const auto scale_of = [=](const Inspector& graph, const Bound& at) {
+    return scaling.empty() ? 1.0 : factor_of(graph, at[scaled], at[products], at[constant]);
+  };
+  return p.rewrite(
+      kName, p.op("matmul", {weights, value}),
+      [=](const Inspector& graph, const Bound& at) -> Refusal {
+        const TensorSpec scores = graph.spec(at[products]);
+        for (const Value operand : {query, key, value}) {
+          if (graph.rank(at[operand]) < 2 || element_count(graph.shape(at[operand])) == 0) {
+            return "an operand is a vector or empty";
+          }
+        }
+        const int64_t axis = graph.node(at[weights]).attribute<int64_t>("axis");
+        if (graph.node(at.result()).attribute<bool>("transpose_a") ||
+            normalize_axis(axis, graph.rank(at[weights])) != graph.rank(at[weights]) - 1) {
+          return "the softmax is not over the keys";
+        }
+        if (!scale_of(graph, at)) return "the scale is not one finite constant";
+        if (graph.spec(at[weights]) != scores ||
+            (has_mask && graph.spec(at[mask]).dtype != scores.dtype)) {
+          return "the mask does not broadcast to the scores";
+        }
+        return {};
+      },
+      [=](Editor& graph, const Bound& at) {
+        const Node first = graph.node(at[products]);
+        const Node second = graph.node(at.result());
+        return graph.op(
+            "attention",
+            {transposed_if(graph, at[query], first.attribute<bool>("transpose_a")),
+             transposed_if(graph, at[key], !first.attribute<bool>("transpose_b")),
+             transposed_if(graph, at[value], second.attribute<bool>("transpose_b")), at[mask]},
+            {{"scale", scale_of(graph, at).value_or(1)}});
+      });
+}
+
+/// A factor of the query (port 0) or of the key (1), perhaps before a permutation, joins the scale.
+Rewrite operand_scale(std::string_view scaling, size_t port, bool is_permuted) {
+  Sketch p;
+  const Value operand = p.any();
+  const Value constant = p.any();
+  const Value scaled = p.op(scaling, {operand, constant});
+  const Value given = is_permuted ? p.op("permute", {scaled}) : scaled;
+  const Value other = p.any();
+  return p.rewrite(
+      kName, p.op("attention", {port == 0 ? given : other, port == 0 ? other : given, p.any()}),
+      [=](const Inspector& graph, const Bound& at) -> Refusal {
+        if (factor_of(graph, at[scaled], at[operand], at[constant])) return {};
+        return "the factor is not one finite constant";
+      },
+      [=](Editor& graph, const Bound& at) {
+        Node node = graph.node(at.result());
+        node.inputs[port] =
+            is_permuted ? graph.op("permute", {at[operand]}, graph.node(at[given]).attributes)
+                        : at[operand];
+        const double factor = factor_of(graph, at[scaled], at[operand], at[constant]).value_or(1);
+        return graph.add(
+            *node.op, node.inputs,
+            with(node.attributes, "scale", node.attribute<double>("scale") * factor))[0];
+      });
+}
+
+}  // namespace
+
+void add_attention_recognizers(Rewrites& rewrites) {
+  for (const std::string_view scaling : {"multiply", "divide", ""}) {
+    for (const bool variant : {false, true}) {
+      rewrites.push_back(attention(scaling, variant));
+      if (scaling.empty()) continue;
+      rewrites.push_back(operand_scale(scaling, 0, variant));
+      rewrites.push_back(operand_scale(scaling, 1, variant));
+    }
+  }
+}
+
+}  // namespace ndops::graph

@@ -1,0 +1,45 @@
+#include "graph/rewrite/sketch.h"
+
+#include <utility>
+
+#include "graph/inference.h"
+#include "graph/intrinsics.h"
+
+namespace ndops::graph {
+namespace {
+
+bool is_known(const Ir& ir, const Match& match) {
+  for (const auto* nodes : {&match.first_nodes, &match.inner_nodes, &match.last_nodes}) {
+    for (const Binding& node : *nodes) {
+      if (!is_static_op(ir, ir.producer(node.graph.id))) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Value Sketch::any() {
+  return graph_.placeholder({.name = std::to_string(inputs_++)});
+}
+
+Value Sketch::op(std::string_view name, std::initializer_list<Value> inputs,
+                 const Attributes& required) {
+  return wildcards_.emplace_back(graph_.op(name, inputs, required)).node;
+}
+
+Rewrite Sketch::rewrite(std::string name, Value result, Guard guard, Replacement replacement) {
+  graph_.add_output("result", result);
+  return {std::move(name), Pattern(graph_, wildcards_),
+          [guard = std::move(guard)](const Graph& graph, const Match& match) -> Refusal {
+            const Ir& ir = Builder::of(graph).ir;
+            if (!is_known(ir, match)) return "its shapes are known only when it runs";
+            return guard(Inspector(ir), Bound(match));
+          },
+          [replacement = std::move(replacement)](Graph& graph, const Match& match) {
+            Editor editor(Builder::of(graph));
+            return Values{Builder::of(graph).handle(replacement(editor, Bound(match)))};
+          }};
+}
+
+}  // namespace ndops::graph
