@@ -13,13 +13,20 @@ void reshape_to_output(OpContext& op) {
   op.set_output("result", op.input("x").reshape(op.output_spec("result").shape, op.launch()));
 }
 
+int64_t count_without_zeros(Shape shape) {
+  std::replace(shape.begin(), shape.end(), int64_t{0}, int64_t{1});
+  return element_count(shape);
+}
+
 }  // namespace
 
 DECLARE_OP(reshape)
     .family("shape")
     .doc("Gives the elements, in row-major order, another shape.")
     .input("x", "The values.")
-    .required_attr<IntList>("shape", "The new sizes. One may be -1, to take what is left.")
+    .required_attr<IntList>("shape",
+                            "The new sizes. One may be -1, to take what is left; beside a 0, what "
+                            "is left of the sizes that are not 0.")
     .attr("copy_zeros", false, "Whether a 0 stands for the size of x along the same axis.")
     .attribute_input("shape")
     .output("result", "A view of x where its strides allow, as when it is contiguous; else a copy.")
@@ -48,8 +55,9 @@ DECLARE_SHAPE_FN(reshape) {
   if (int64_t* open = std::find(shape.begin(), shape.end(), -1); open != shape.end()) {
     *open = 1;
     const int64_t others = element_count(shape);
-    REQUIRE_TRUE(others > 0, "-1 beside 0 could be any size, in the shape {}", given);
-    *open = count / others;
+    *open = others > 0 ? count / others : count_without_zeros(x.shape) / count_without_zeros(shape);
+    REQUIRE_TRUE(others > 0 || count_without_zeros(x.shape) % count_without_zeros(shape) == 0,
+                 "-1 beside 0 has no size in {} that suits the shape {}", given, x.shape);
   }
   REQUIRE_TRUE(element_count(shape) == count, "the {} elements of the shape {} do not fill {}",
                count, x.shape, given);

@@ -14,6 +14,8 @@ Tensor ints(const Shape& shape, const std::vector<int32_t>& values = {1, 2, 3, 4
 OP_CASES(reshape) {
   return {{{ints({2, 3})}, {{"shape", IntList{3, -1}}}, {ints({3, 2})}},
           {{ints({2, 3}), Tensor::of<int64_t>({6})}, {}, {ints({6})}},
+          {{ints({2, 3})}, {{"shape", "0,1,-1"}, {"copy_zeros", true}}, {ints({2, 1, 3})}},
+          {{ints({0, 3, 4}, {})}, {{"shape", "0,-1"}}, {ints({0, 12}, {})}},
           {{ints({1, 1}, {7})}, {{"shape", IntList{}}}, {ints({}, {7})}}};
 }
 
@@ -43,7 +45,9 @@ OP_CASES(strided_slice) {
 }
 
 OP_CASES(broadcast_to) {
-  return {{{ints({2, 1}, {1, 2})}, {{"shape", "1,2,3"}}, {ints({1, 2, 3}, {1, 1, 1, 2, 2, 2})}}};
+  return {
+      {{ints({2, 1}, {1, 2})}, {{"shape", "1,2,3"}}, {ints({1, 2, 3}, {1, 1, 1, 2, 2, 2})}},
+      {{ints({2, 1}, {1, 2})}, {{"shape", 2}, {"two_way", true}}, {ints({2, 2}, {1, 1, 2, 2})}}};
 }
 
 OP_CASES(concat) {
