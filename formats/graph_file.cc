@@ -8,6 +8,7 @@
 #include "formats/import/model_file.h"
 #include "formats/ndg/ndg.h"
 #include "formats/onnx/onnx.h"
+#include "formats/samediff/reader.h"
 #include "formats/tensorflow/reader.h"
 
 namespace ndops {
@@ -21,6 +22,7 @@ Graph read_any_format(const ModelFile& file) {
   if (ndg::is_graph(content)) return ndg::read_graph(file);
   if (onnx::is_model(content)) return onnx::read_model(file);
   if (tensorflow::recognises(content)) return tensorflow::read(file);
+  if (samediff::recognises(content)) return samediff::read(file);
   importer::refuse_foreign_file(content);
 }
 

@@ -39,7 +39,7 @@ jvm_lint() {
 jvm_generate_into() {
   local generated=$1/generated
   rm -rf "$generated/java" &&
-    flatc --cpp --scoped-enums -o "$generated" schemas/op_catalog.fbs schemas/ndg.fbs &&
+    flatc --cpp --scoped-enums -o "$generated" schemas/*.fbs &&
     flatc --java -o "$generated/java" schemas/op_catalog.fbs &&
     build/bin/ndops_write_catalog >"$generated/op_catalog.ndoc" &&
     jvm_package generator &&

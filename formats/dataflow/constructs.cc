@@ -34,6 +34,21 @@ Value after(const Emitter& emitter, Value value, const Values& effects) {
   return emitter.op("after", inputs);
 }
 
+Value assertion(const Emitter& emitter, Value condition, const Values& data) {
+  std::string words;
+  for (const Value datum : data) {
+    if (emitter.dtype(datum) != DType::string) continue;
+    const Tensor texts = emitter.graph().evaluate(datum);
+    if (!texts.defined()) continue;
+    for (const std::string& text : texts.to_vector<std::string>()) {
+      if (!text.empty()) words += " " + text;
+    }
+  }
+  return emitter.op(
+      "assert_true", {condition},
+      {{"message", (words.empty() ? "assertion failed" : "assertion failed:") + words}});
+}
+
 Values choose_branch(const Emitter& emitter, Value index, int count,
                      FunctionRef<Values(int)> branch) {
   REQUIRE_TRUE(count > 0, "there is no branch to choose");

@@ -62,6 +62,9 @@ std::vector<std::optional<Result>> raise(const importer::Emitter& emitter,
 /// `value`, a tensor or a list, once all `effects` have been computed.
 Value after(const importer::Emitter& emitter, Value value, const Values& effects);
 
+/// The effect that fails unless `condition` holds. Its message is the constant strings in `data`.
+Value assertion(const importer::Emitter& emitter, Value condition, const Values& data);
+
 /// The results of branch(index), or of the last of `count` branches if the index is out of range.
 Values choose_branch(const importer::Emitter& emitter, Value index, int count,
                      FunctionRef<Values(int)> branch);

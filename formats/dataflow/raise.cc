@@ -196,6 +196,7 @@ class Raiser {
   void add_branches(Scope& scope, const std::vector<int>& merges) {
     const Junction& junction = structure_.junctions.at(merges[0]);
     const int ways = std::ssize(junction.input_for);
+    if (ways == 0) importer::unsupported("no single switch decides which of its inputs arrives");
     std::vector<bool> have_effects(merges.size());
     Values values;
     if (ways == 1) {

@@ -232,7 +232,12 @@ class Finder {
         candidates.push_back(condition);
       }
     }
-    if (candidates.size() != 1) unsupported("no single switch decides which of its inputs arrives");
+    if (candidates.size() != 1) {
+      // Refused only if it is needed, so it belongs where all its inputs agree.
+      for (const auto& [input, guard] : guards) all = without(all, without(all, guard));
+      found_.places[id].guard = all;
+      return;
+    }
     junction.selector = candidates[0].selector;
     junction.input_for = inputs_by_value(candidates[0], guards);
     std::erase_if(all, [&](const Condition& c) { return c.selector == junction.selector; });
@@ -277,7 +282,7 @@ Structure::Structure(const std::vector<Node>& nodes) {
   std::map<std::tuple<int, Guard, Port>, int> families;
   std::map<int, int> family_of;
   for (const auto& [merge, junction] : junctions) {
-    if (junction.input_for.size() == 1) continue;
+    if (junction.input_for.size() <= 1) continue;
     const std::tuple key(places[merge].loop, places[merge].guard, junction.selector);
     family_of[merge] = families.emplace(key, families.size()).first->second;
   }

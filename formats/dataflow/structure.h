@@ -32,7 +32,8 @@ struct Place {
 /// How a merge at the end of branches picks its input.
 struct Junction {
   Port selector{};
-  /// The merge's input for each value of the selector. With a single entry there is no choice.
+  /// The merge's input for each value of the selector. With a single entry there is no choice,
+  /// and with none the choice is not understood.
   std::vector<int> input_for{};
   /// Merges of one group are neighbours in the order, and become one if_else.
   int group = -1;

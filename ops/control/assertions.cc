@@ -14,7 +14,7 @@ DECLARE_OP(assert_true)
         "Fails with a message unless every element is true.\n\n"
         "A graph runs only what its fetched values need, so tie those to it with after.")
     .input("condition", "Any shape.")
-    .attr("message", std::string(), "What the error says.")
+    .attr("message", std::string("assertion failed"), "What the error says.")
     .output("result", "A scalar that is true.")
     .helper(helpers::copy);
 
@@ -30,8 +30,7 @@ OP_IMPL(assert_true) {
   const Tensor flags = op.input("condition").to(Device(), op.launch()).contiguous(op.launch());
   const std::span all(flags.data<bool>(), flags.size());
   const auto& message = op.attr<std::string>("message");
-  REQUIRE_TRUE(std::ranges::find(all, false) == all.end(), "assertion failed{}{}",
-               message.empty() ? "" : ": ", message);
+  REQUIRE_TRUE(std::ranges::find(all, false) == all.end(), "{}", message);
   op.output("result").copy_from(Tensor::scalar(true), op.launch());
 }
 

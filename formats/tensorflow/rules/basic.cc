@@ -44,18 +44,8 @@ void all_inputs(Node& node) {
 
 void nothing(Node& /*node*/) {}
 
-/// The message is the constant strings among the data.
 void assertion(Node& node) {
-  std::string message;
-  for (const Value datum : node.inputs(1, node.input_count() - 1)) {
-    if (node.dtype(datum) != DType::string) continue;
-    const Tensor texts = node.graph().evaluate(datum);
-    if (!texts.defined()) continue;
-    for (const std::string& text : texts.to_vector<std::string>()) {
-      message += message.empty() || text.empty() ? text : " " + text;
-    }
-  }
-  node.set_effect(node.op("assert_true", {node.input(0)}, {{"message", message}}));
+  node.set_effect(dataflow::assertion(node, node.input(0), node.inputs(1, node.input_count() - 1)));
 }
 
 void ensure_shape(Node& node) {

@@ -1,0 +1,161 @@
+// The legacy transforms, which map each element of one input.
+
+#include "formats/samediff/rules/conditions.h"
+
+namespace ndops::samediff {
+namespace {
+
+using Formula = std::function<Value(const Node& node, Value x)>;
+
+Rules::Rule formula(Formula apply) {
+  return [apply = std::move(apply)](Node& node) { node.set_output(apply(node, node.input(0))); };
+}
+
+Rules::Rule same(std::string_view op) {
+  return [op](Node& node) { node.emit(op, {node.input(0)}); };
+}
+
+Rules::Rule floats(std::string_view op) {
+  return [op](Node& node) { node.emit(op, {node.float_input(0)}); };
+}
+
+Value times(const Node& node, Value x, double factor) {
+  return node.op("multiply", {x, node.scalar_like(factor, x)});
+}
+
+Value plus(const Node& node, Value x, double term) {
+  return node.op("add", {x, node.scalar_like(term, x)});
+}
+
+Value itself(const Node& /*node*/, Value x) {
+  return x;
+}
+
+Value one_minus(const Node& node, Value x) {
+  return node.op("subtract", {node.scalar_like(1, x), x});
+}
+
+Value times_one_minus(const Node& node, Value x) {
+  return node.op("multiply", {x, one_minus(node, x)});
+}
+
+Value affine(const Node& node, Value x) {
+  return plus(node, times(node, x, node.float_arg(0)), node.float_arg(1));
+}
+
+Value scaled_tanh(const Node& node, Value x) {
+  return times(node, node.op("tanh", {times(node, x, node.float_arg(1))}), node.float_arg(0));
+}
+
+Value sigmoid_gelu(const Node& node, Value x) {
+  return node.op("multiply", {x, node.op("sigmoid", {times(node, x, 1.702)})});
+}
+
+/// libnd4j cubes the coefficient along with x, and its models were trained that way.
+Value precise_gelu(const Node& node, Value x) {
+  constexpr double kRootOfTwoOverPi = 0.7978845608028654;
+  const Value inner = node.op("add", {x, node.op("cube", {times(node, x, 0.044715)})});
+  const Value gate = plus(node, node.op("tanh", {times(node, inner, kRootOfTwoOverPi)}), 1);
+  return node.op("multiply", {times(node, x, 0.5), gate});
+}
+
+Value compare_and_set(const Node& node, Value x) {
+  return node.op("select",
+                 {meets_condition(node, x, 2), node.scalar_like(node.float_arg(1), x), x});
+}
+
+Value is_inf_or_nan(const Node& node, Value /*x*/) {
+  return node.op("boolean_not", {node.op("is_finite", {node.float_input(0)})});
+}
+
+Rules::Rule compared_with_zero(std::string_view op) {
+  return formula(
+      [op](const Node& node, Value x) { return node.op(op, {x, node.scalar_like(0, x)}); });
+}
+
+/// The one op of the random type that leaves nothing to chance.
+void linspace(Node& node) {
+  const auto number = [&](int k) {
+    return node.input_count() > 2 ? node.cast(node.input(k), DType::float64)
+                                  : node.scalar(node.float_arg(k), DType::float64);
+  };
+  const Value count = node.input_count() > 2
+                          ? node.input(2)
+                          : node.scalar(node.property("length", -1), DType::int64);
+  const double step = node.float_arg(2, 0);
+  Value stop = number(1);
+  if (step != 0) {
+    const Value steps = plus(node, node.cast(count, DType::float64), -1);
+    stop = node.op("add", {number(0), times(node, steps, step)});
+  }
+  node.emit("lin_space", {number(0), stop, count}, {{"dtype", node.output_dtype(DType::float32)}});
+}
+
+const Rules::Registration kRules{
+    {"random Linspace", linspace},
+    {"unary ACos", floats("acos")},
+    {"unary ACosh", floats("acosh")},
+    {"unary ASin", floats("asin")},
+    {"unary ASinh", floats("asinh")},
+    {"unary ATan", floats("atan")},
+    {"unary ATanh", floats("atanh")},
+    {"unary Abs", same("abs")},
+    {"unary Affine", formula(affine)},
+    {"unary Assign", formula(itself)},
+    {"unary Ceiling", same("ceil")},
+    {"unary ClipByValue", direct("clip", {.floats = "min max"})},
+    {"unary CompareAndSetTransform", formula(compare_and_set)},
+    {"unary Copy", formula(itself)},
+    {"unary Cosh", floats("cosh")},
+    {"unary Cosine", floats("cos")},
+    {"unary Cube", same("cube")},
+    {"unary Erf", floats("erf")},
+    {"unary Erfc", floats("erfc")},
+    {"unary Exp", floats("exp")},
+    {"unary Expm1", floats("expm1")},
+    {"unary Floor", same("floor")},
+    {"unary GELU", formula(sigmoid_gelu)},
+    {"unary HardSigmoid", floats("hard_sigmoid")},
+    {"unary HardTanh", floats("hard_tanh")},
+    {"unary Identity", formula(itself)},
+    {"unary IsFinite", floats("is_finite")},
+    {"unary IsInf", floats("is_inf")},
+    {"unary IsInfOrNan", formula(is_inf_or_nan)},
+    {"unary IsNan", floats("is_nan")},
+    {"unary IsNegative", compared_with_zero("less")},
+    {"unary IsPositive", compared_with_zero("greater")},
+    {"unary Log", floats("log")},
+    {"unary Log1p", floats("log1p")},
+    {"unary LogSigmoid", floats("log_sigmoid")},
+    {"unary MatchConditionBool",
+     formula([](const Node& node, Value x) { return meets_condition(node, x, 1); })},
+    {"unary Mish", floats("mish")},
+    {"unary Neg", same("neg")},
+    {"unary Not", compared_with_zero("equal")},
+    {"unary OneMinus", formula(one_minus)},
+    {"unary Ones", same("ones_as")},
+    {"unary PreciseGELU", formula(precise_gelu)},
+    {"unary RSqrt", floats("rsqrt")},
+    {"unary RationalTanh", floats("rational_tanh")},
+    {"unary Reciprocal", floats("reciprocal")},
+    {"unary RectifiedTanh", floats("rectified_tanh")},
+    {"unary Rint", same("round")},
+    {"unary Round", same("round_half_away")},
+    {"unary SELU", floats("selu")},
+    {"unary ScaledTanh", formula(scaled_tanh)},
+    {"unary Sigmoid", floats("sigmoid")},
+    {"unary Sign", same("sign")},
+    {"unary Sin", floats("sin")},
+    {"unary Sinh", floats("sinh")},
+    {"unary SoftPlus", floats("softplus")},
+    {"unary SoftSign", floats("softsign")},
+    {"unary Sqrt", floats("sqrt")},
+    {"unary Square", same("square")},
+    {"unary Swish", floats("silu")},
+    {"unary Tan", floats("tan")},
+    {"unary Tanh", floats("tanh")},
+    {"unary TimesOneMinus", formula(times_one_minus)},
+};
+
+}  // namespace
+}  // namespace ndops::samediff
