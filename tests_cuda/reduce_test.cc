@@ -26,6 +26,17 @@ TEST(Reduce, AgreesWithTheCpu) {
   }
 }
 
+TEST(Sort, AgreesWithTheCpu) {
+  Random random(4);
+  for (const Shape& shape : {Shape{300, 5}, Shape{3, 600}, Shape{2, 2100}}) {
+    const Tensor x = random.tensor(DType::int32, shape, -40, 40);
+    EXPECT_TRUE(agrees_with_cpu("argsort", {x}, {{"descending", true}}));
+    EXPECT_TRUE(agrees_with_cpu("unsorted_segment_mean",
+                                {random.tensor(DType::float32, {shape[0], shape[1], 2}), x},
+                                {{"segments", 50}}));
+  }
+}
+
 TEST(Norm, AgreesWithTheCpu) {
   Random random(2);
   for (int turn = 0; turn < 15; ++turn) {

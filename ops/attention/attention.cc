@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "core/slots/elementwise.h"
-#include "core/strides.h"
 #include "ops/reduce/axes.h"
 #include "ops/window/regions.h"
 
@@ -138,15 +137,7 @@ DECLARE_SHAPE_FN(attention) {
                op.input("query").shape);
   REQUIRE_TRUE(op.attr<double>("softcap") >= 0, "softcap must not be negative, got {}",
                op.attr<double>("softcap"));
-  if (op.has_input("mask")) {
-    try {
-      require_broadcasts_to(op.input("mask").shape,
-                            with_matrix(sizes.batch, sizes.queries, sizes.keys));
-    } catch (Error& error) {
-      error.add_place("mask");
-      throw;
-    }
-  }
+  require_input_broadcasts(op, "mask", with_matrix(sizes.batch, sizes.queries, sizes.keys));
   op.set_output("result", op.input("query").dtype,
                 with_matrix(sizes.batch, sizes.queries, op.input("value").dim(-1)));
 }

@@ -1,7 +1,6 @@
 // Normalisations over the last axes.
 
 #include "core/slots/norm.h"
-#include "core/strides.h"
 #include "ops/norm/norm_op.h"
 
 namespace ndops {
@@ -9,16 +8,6 @@ namespace {
 
 constexpr std::string_view kAxisDoc = "The first of the normalised axes, which run to the last.";
 constexpr std::string_view kFactorDoc = "Broadcasts to x; usually it has the normalised axes.";
-
-void require_fits_x(const ShapeContext& op, std::string_view name) {
-  if (!op.has_input(name)) return;
-  try {
-    require_broadcasts_to(op.input(name).shape, op.input("x").shape);
-  } catch (Error& error) {
-    error.add_place(name);
-    throw;
-  }
-}
 
 /// Whether `factors` has only size 1 before its last `rank` axes.
 bool is_same_for_all_rows(const Tensor& factors, int rank) {
@@ -66,8 +55,8 @@ DECLARE_NORM_OP(layer_norm)
 
 DECLARE_SHAPE_FN(layer_norm) {
   norm_axis(op);
-  require_fits_x(op, "scale");
-  require_fits_x(op, "bias");
+  require_input_broadcasts(op, "scale", op.input("x").shape);
+  require_input_broadcasts(op, "bias", op.input("x").shape);
   set_result_like_x(op);
 }
 
@@ -86,7 +75,7 @@ DECLARE_NORM_OP(rms_norm)
 
 DECLARE_SHAPE_FN(rms_norm) {
   norm_axis(op);
-  require_fits_x(op, "scale");
+  require_input_broadcasts(op, "scale", op.input("x").shape);
   set_result_like_x(op);
 }
 

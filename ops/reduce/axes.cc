@@ -1,6 +1,8 @@
 #include "ops/reduce/axes.h"
 
 #include "core/slots/elementwise.h"
+#include "core/strides.h"
+#include "ops/index/indices.h"
 
 namespace ndops {
 
@@ -35,6 +37,23 @@ Shape lines_along(const Shape& shape, int first, int last) {
   return lines;
 }
 
+DType index_dtype(const OpArguments& op, int64_t length) {
+  const DType dtype = op.attr<DType>("dtype");
+  REQUIRE_TRUE(dtype != DType::int32 || length - 1 <= INT32_MAX, "int32 cannot index {} elements",
+               length);
+  return dtype;
+}
+
+void require_input_broadcasts(const OpArguments& op, std::string_view name, const Shape& shape) {
+  if (!op.has_input(name)) return;
+  try {
+    require_broadcasts_to(op.input(name).shape, shape);
+  } catch (Error& error) {
+    error.add_place(name);
+    throw;
+  }
+}
+
 Tensor with_axes_last(const Tensor& tensor, AxisSet axes) {
   Shape order;
   for (const bool moved : {false, true}) {
@@ -46,10 +65,7 @@ Tensor with_axes_last(const Tensor& tensor, AxisSet axes) {
 }
 
 Tensor packed_as(const LaunchContext& context, const Tensor& tensor, DType dtype) {
-  if (!tensor.defined() || tensor.dtype() == dtype) return tensor.contiguous(context);
-  Tensor converted = Tensor::empty(dtype, tensor.shape(), context.device);
-  if (converted.size() > 0) helpers::convert(context, tensor, converted);
-  return converted;
+  return tensor.defined() ? as_dense(context, tensor, dtype) : tensor;
 }
 
 void fill_through(const LaunchContext& context, const Tensor& target, DType dtype,

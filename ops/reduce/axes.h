@@ -26,6 +26,14 @@ inline Shape lines_along(const Shape& shape, int axis) {
   return lines_along(shape, axis, axis);
 }
 
+inline constexpr std::string_view kIndexDTypeDoc = "Of the indices: int32 or int64.";
+
+/// The attribute "dtype", which is refused unless it can index `length` elements.
+DType index_dtype(const OpArguments& op, int64_t length);
+
+/// Refuses, by its name, an input that is given and does not broadcast to `shape`.
+void require_input_broadcasts(const OpArguments& op, std::string_view name, const Shape& shape);
+
 /// A view with `axes` moved behind the others.
 Tensor with_axes_last(const Tensor& tensor, AxisSet axes);
 

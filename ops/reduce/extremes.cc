@@ -32,13 +32,11 @@ void locate(const LaunchContext& context, Fold fold, const Tensor& x, AxisSet ax
 void infer_index_shape(ShapeContext& op) {
   const TensorSpec& x = op.input("x");
   const AxisSet axes = chosen_axes(op, x.rank());
-  const DType dtype = op.attr<DType>("dtype");
   const int64_t length = reduced_count(x.shape, axes);
   REQUIRE_TRUE(length > 0, "there are no elements to choose from along the axes of the shape {}",
                x.shape);
-  REQUIRE_TRUE(dtype != DType::int32 || length - 1 <= INT32_MAX, "int32 cannot index {} elements",
-               length);
-  op.set_output("indices", dtype, reduced_shape(x.shape, axes, op.attr<bool>("keep_dims")));
+  op.set_output("indices", index_dtype(op, length),
+                reduced_shape(x.shape, axes, op.attr<bool>("keep_dims")));
 }
 
 OpBuilder index_reduction(std::string_view name, std::string_view extreme) {
@@ -52,7 +50,7 @@ OpBuilder index_reduction(std::string_view name, std::string_view extreme) {
       .attribute_input("axes")
       .attr("keep_dims", false, "Whether the searched axes stay, with size 1.")
       .attr("last", false, "Whether the last of equal elements wins, instead of the first.")
-      .attr("dtype", DType::int64, "Of the indices: int32 or int64.")
+      .attr("dtype", DType::int64, kIndexDTypeDoc)
       .output("indices", "The shape of x without the axes, or with 1 for each.")
       .allow("x", kNumbersAndBool)
       .allow("indices", kIndices)

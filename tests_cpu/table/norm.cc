@@ -73,6 +73,29 @@ OP_CASES(group_norm) {
            1e-6}};
 }
 
+OP_CASES(standardize) {
+  return {{{floats({1, 5, 7, 7}, {2, 2})}, {{"axes", 1}}, {floats({-1, 1, 0, 0}, {2, 2})}}};
+}
+OP_CASES(lp_normalize) {
+  const Tensor x = floats({3, -4, 0, 0}, {2, 2});
+  return {{{x}, {}, {floats({0.6F, -0.8F, 0, 0}, {2, 2})}},
+          {{x}, {{"p", 1}, {"axis", 0}, {"epsilon", 4}}, {floats({0.75, -1, 0, 0}, {2, 2})}}};
+}
+OP_CASES(lrn) {
+  return {{{floats({1, 2, 3}, {3})},
+           {{"size", 2}, {"alpha", 3}, {"beta", 1}},
+           {floats({1.0F / 16, 2.0F / 40, 3.0F / 28}, {3})},
+           1e-7}};
+}
+
+OP_CASES(rotary_embedding) {
+  // The first pair turns by a right angle, and the second by two.
+  const std::vector<Tensor> inputs{floats({1, 2, 3, 4, 5}, {1, 5}), floats({0, -1}, {2}),
+                                   floats({1, 0}, {2})};
+  return {{inputs, {}, {floats({-3, -2, 1, -4, 5}, {1, 5})}},
+          {inputs, {{"interleaved", true}}, {floats({-2, 1, -3, -4, 5}, {1, 5})}}};
+}
+
 OP_CASES(attention) {
   // The scores are [[0, log 3], [0, 0]].
   const Tensor query = floats({1, 0, 0, 1}, {2, 2});
