@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/allocator.h"
 #include "core/integer_math.h"
 
 namespace ndops::cpu {
@@ -15,18 +16,17 @@ template <class Token>
 class Trie final : public NgramCounter {
  public:
   Trie(const NgramSpec& spec, const Tensor& pool)
-      : weights_(spec.weights.begin(), spec.weights.end()),
-        max_skip_(spec.max_length > 1 ? spec.max_skip : 0),
-        binary_(spec.binary) {
+      : max_skip_(spec.max_length > 1 ? spec.max_skip : 0), binary_(spec.binary) {
     const Token* const tokens = pool.data<Token>();
-    const int64_t* column = spec.columns.data();
+    size_t number = 0;
     for (int64_t length = 1; length <= std::ssize(spec.starts); ++length) {
       const int64_t end = length < std::ssize(spec.starts) ? spec.starts[length] : pool.size();
-      for (int64_t at = spec.starts[length - 1]; at < end; at += length, ++column) {
+      for (int64_t at = spec.starts[length - 1]; at < end; at += length, ++number) {
         if (length < spec.min_length || length > spec.max_length) continue;
         Node& node = insert({tokens + at, tokens + at + length});
         REQUIRE_TRUE(node.column < 0, "the n-gram at {} in the pool repeats an earlier one", at);
-        node.column = *column;
+        node.column = spec.columns[number];
+        if (!spec.weights.empty()) node.weight = spec.weights[number];
       }
     }
   }
@@ -37,11 +37,11 @@ class Trie final : public NgramCounter {
     const int64_t size = tokens.dim(1);
     const int64_t width = counts.dim(1);
     const auto count_rows = [&](int64_t begin, int64_t end) {
+      const Scratch<double> sums(width);
       for (int64_t row = begin; row < end; ++row) {
-        float* const sums = counts.mutable_data<float>() + row * width;
-        std::fill_n(sums, width, 0.0F);
-        count(tokens.data<Token>() + row * size, size, sums);
-        for (int64_t i = 0; i < width && !weights_.empty(); ++i) sums[i] *= weights_[i];
+        std::fill_n(sums.data(), width, 0.0);
+        count(tokens.data<Token>() + row * size, size, sums.data());
+        std::copy_n(sums.data(), width, counts.mutable_data<float>() + row * width);
       }
     };
     context.parallel_for(counts.dim(0), ceil_divide(kGrainTokens, size + 1), count_rows);
@@ -51,6 +51,7 @@ class Trie final : public NgramCounter {
   struct Node {
     std::unordered_map<Token, size_t> children;
     int64_t column = -1;
+    double weight = 1;
   };
 
   Node& insert(std::span<const Token> ngram) {
@@ -62,7 +63,7 @@ class Trie final : public NgramCounter {
     return nodes_[node];
   }
 
-  void count(const Token* tokens, int64_t size, float* sums) const {
+  void count(const Token* tokens, int64_t size, double* sums) const {
     for (int64_t skip = 0; skip <= std::min(max_skip_, size); ++skip) {
       for (int64_t first = 0; first < size; ++first) {
         const Node* node = nodes_.data();
@@ -72,14 +73,13 @@ class Trie final : public NgramCounter {
           node = &nodes_[child->second];
           // A single token is the same for every skip, and counts once.
           if (node->column < 0 || (at == first && skip > 0)) continue;
-          sums[node->column] = binary_ ? 1 : sums[node->column] + 1;
+          sums[node->column] = node->weight + (binary_ ? 0 : sums[node->column]);
         }
       }
     }
   }
 
   std::vector<Node> nodes_ = std::vector<Node>(1);
-  std::vector<float> weights_;
   int64_t max_skip_;
   bool binary_;
 };

@@ -40,7 +40,7 @@ DECLARE_OP(tf_idf)
     .input("pool", "A vector of the vocabulary's tokens: its 1-grams, then its 2-grams, and so on.")
     .required_attr<IntList>("starts", "Where in the pool the 1-grams start, the 2-grams, ...")
     .required_attr<IntList>("columns", "For each n-gram of the pool, the column of its count.")
-    .attr("weights", FloatList(), "A factor for each column, such as an IDF; or none.")
+    .attr("weights", FloatList(), "For each n-gram, a factor such as its IDF; or none.")
     .attr("min_length", 1, "The shortest n-grams that count.")
     .attr("max_length", 1, "The longest.")
     .attr("max_skip", 0, "The tokens of an n-gram may be evenly spaced with up to so many between.")
@@ -74,8 +74,8 @@ DECLARE_SHAPE_FN(tf_idf) {
     REQUIRE_TRUE(column >= 0, "columns must not be negative, got {}", column);
     width = std::max(width, checked_add(column, 1));
   }
-  REQUIRE_TRUE(spec.weights.empty() || std::ssize(spec.weights) >= width,
-               "there are {} columns, but only {} weights", width, spec.weights.size());
+  REQUIRE_TRUE(spec.weights.empty() || std::ssize(spec.weights) == count,
+               "the pool has {} n-grams, but weights has {}", count, spec.weights.size());
   shape.back() = width;
   op.set_output("counts", DType::float32, shape);
 }

@@ -148,7 +148,7 @@ OP_CASES(tf_idf) {
   return {{inputs(DType::int32), with({}), {floats({2, 3}, {2, 0, 2, 0, 1, 1})}},
           {inputs(DType::int64), with({{"max_skip", 2}}), {floats({2, 3}, {3, 1, 2, 0, 1, 1})}},
           {inputs(DType::string),
-           with({{"binary", true}, {"weights", FloatList{0.5, 2, 3}}}),
+           with({{"binary", true}, {"weights", FloatList{3, 0.5, 2}}}),
            {floats({2, 3}, {0.5, 0, 3, 0, 2, 3})}}};
 }
 
