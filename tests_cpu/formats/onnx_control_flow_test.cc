@@ -14,13 +14,21 @@ std::string branches(const std::string& then_branch, const std::string& else_bra
 }
 
 TEST(OnnxControlFlow, BranchesSeeOuterValuesEvenOfLaterNodes) {
-  const Model choose(load(
-      model(input("c", kBool, {}) +
-            node("If", {"c"}, {"y"},
-                 branches(node("Add", {"late", "late"}, {"t"}) + outputs({"t"}), outputs({"late"}))) +
-            constant("late", 4) + outputs({"y"}))));
+  const Model choose(load(model(
+      input("c", kBool, {}) +
+      node("If", {"c"}, {"y"},
+           branches(node("Add", {"late", "late"}, {"t"}) + outputs({"t"}), outputs({"late"}))) +
+      constant("late", 4) + outputs({"y"}))));
   EXPECT_TRUE(matches(choose.run({{"c", Tensor::scalar(true)}})[0], longs({}, {8})));
   EXPECT_TRUE(matches(choose.run({{"c", Tensor::scalar(false)}})[0], longs({}, {4})));
+}
+
+TEST(OnnxControlFlow, AKnownConditionLeavesOutTheOtherBranch) {
+  const std::string for_matrices = node("Gemm", {"x", "x"}, {"t"}) + outputs({"t"});
+  const std::string graph = initializer("c", Tensor::scalar(false)) + constant("x", 4) +
+                            node("If", {"c"}, {"y"}, branches(for_matrices, outputs({"x"}))) +
+                            outputs({"y"});
+  EXPECT_TRUE(matches(run(graph)[0], longs({}, {4})));
 }
 
 TEST(OnnxControlFlow, LoopsEndByCountOrByCondition) {
@@ -29,10 +37,11 @@ TEST(OnnxControlFlow, LoopsEndByCountOrByCondition) {
                            constant("limit", 20) + node("Less", {"next", "limit"}, {"more"}) +
                            outputs({"more", "next", "i"});
   const auto loop = [&](const std::string& count_name, double count) {
-    return run(initializer("count", longs({1}, {count})) + constant("start", 3) +
-               initializer("yes", Tensor::scalar(true)) +
-               node("Loop", {count_name, "yes", "start"}, {"y", "turns"}, graph_attr("body", body)) +
-               outputs({"y", "turns"}));
+    return run(
+        initializer("count", longs({1}, {count})) + constant("start", 3) +
+        initializer("yes", Tensor::scalar(true)) +
+        node("Loop", {count_name, "yes", "start"}, {"y", "turns"}, graph_attr("body", body)) +
+        outputs({"y", "turns"}));
   };
   EXPECT_TRUE(matches(loop("count", 2)[0], longs({}, {12})));
   EXPECT_TRUE(matches(loop("count", 9)[0], longs({}, {24})));
@@ -53,10 +62,10 @@ TEST(OnnxControlFlow, ScansAlongAnyAxisInEitherDirection) {
                              sums + ints_attr("scan_input_axes", {-1}) + attributes))[0];
   };
   EXPECT_TRUE(matches(scan(""), longs({3, 2}, {1, 10, 3, 30, 6, 60})));
-  EXPECT_TRUE(matches(scan(ints_attr("scan_input_directions", {1}) +
-                           ints_attr("scan_output_directions", {1}) +
-                           ints_attr("scan_output_axes", {1})),
-                      longs({2, 3}, {6, 5, 3, 60, 50, 30})));
+  EXPECT_TRUE(
+      matches(scan(ints_attr("scan_input_directions", {1}) +
+                   ints_attr("scan_output_directions", {1}) + ints_attr("scan_output_axes", {1})),
+              longs({2, 3}, {6, 5, 3, 60, 50, 30})));
   EXPECT_TRUE(matches(run(values + node("Scan", {"", "zero", "x"}, {"last", "all"}, sums), 8)[0],
                       longs({2, 3}, {1, 3, 6, 10, 30, 60})));
 }
@@ -70,8 +79,8 @@ TEST(OnnxControlFlow, SequencesAreSplitChangedMappedAndJoined) {
       node("SequenceInsert", {"fewer", "ten", "zero"}, {"more"}) +
       node("SequenceMap", {"more", "ten"}, {"mapped"}, graph_attr("body", add)) +
       node("ConcatFromSequence", {"mapped"}, {"y"}, int_attr("axis", 0) + int_attr("new_axis", 1)) +
-      node("SequenceLength", {"fewer"}, {"length"}) + node("SequenceAt", {"more", "zero"}, {"first"}) +
-      outputs({"y", "length", "first"}));
+      node("SequenceLength", {"fewer"}, {"length"}) +
+      node("SequenceAt", {"more", "zero"}, {"first"}) + outputs({"y", "length", "first"}));
   EXPECT_TRUE(matches(results[0], longs({3}, {20, 11, 12})));
   EXPECT_TRUE(matches(results[1], longs({}, {2})));
   EXPECT_TRUE(matches(results[2], longs({}, {10})));
@@ -80,13 +89,13 @@ TEST(OnnxControlFlow, SequencesAreSplitChangedMappedAndJoined) {
 TEST(OnnxControlFlow, OptionalsPassThroughBranches) {
   const std::string type =
       field(5, field(1, "type") + field(14, tensor_type(kInt64, {})) + field(20, 13));
-  const std::string maybe =
-      input("c", kBool, {}) + constant("five", 5) +
-      node("If", {"c"}, {"maybe"},
-           branches(node("Optional", {"five"}, {"o"}) + outputs({"o"}),
-                    node("Optional", {}, {"o"}, type) + outputs({"o"})));
-  const Model unwrap(load(model(maybe + node("OptionalHasElement", {"maybe"}, {"has"}) +
-                                node("OptionalGetElement", {"maybe"}, {"y"}) + outputs({"has", "y"}))));
+  const std::string maybe = input("c", kBool, {}) + constant("five", 5) +
+                            node("If", {"c"}, {"maybe"},
+                                 branches(node("Optional", {"five"}, {"o"}) + outputs({"o"}),
+                                          node("Optional", {}, {"o"}, type) + outputs({"o"})));
+  const Model unwrap(
+      load(model(maybe + node("OptionalHasElement", {"maybe"}, {"has"}) +
+                 node("OptionalGetElement", {"maybe"}, {"y"}) + outputs({"has", "y"}))));
   EXPECT_TRUE(matches(unwrap.run({{"c", Tensor::scalar(false)}})[0], Tensor::scalar(false)));
   EXPECT_TRUE(matches(unwrap.run({{"c", Tensor::scalar(true)}})[0], Tensor::scalar(true)));
   EXPECT_TRUE(matches(unwrap.run({{"c", Tensor::scalar(true)}})[1], longs({}, {5})));

@@ -72,6 +72,12 @@ Value with_rank(const Node& node, Value value, int rank) {
 }
 
 void if_rule(Node& node) {
+  // Exporters branch on ranks and sizes, and the branch not taken may make no sense for them.
+  if (const auto known = node.known_integers(node.input(0)); known && known->size() == 1) {
+    const bool holds = known->front() != 0;
+    node.ignore_attr(holds ? "else_branch" : "then_branch");
+    return set_bindings(node, node.add_subgraph(holds ? "then_branch" : "else_branch", {}));
+  }
   std::optional<Packing> packing;
   const auto branch = [&](std::string_view name) {
     const Bindings outputs = node.add_subgraph(name, {});
@@ -107,8 +113,9 @@ class Loop {
       initial_.push_back(node.binding(k));
       REQUIRE_TRUE(initial_.back().value.defined(), "input {} is missing", k);
     }
-    REQUIRE_TRUE(body_.inputs.size() >= initial_.size() + 2 && body_.outputs.size() > initial_.size(),
-                 "the body has too few inputs or outputs for {} carried values", initial_.size());
+    REQUIRE_TRUE(
+        body_.inputs.size() >= initial_.size() + 2 && body_.outputs.size() > initial_.size(),
+        "the body has too few inputs or outputs for {} carried values", initial_.size());
     for (size_t k = 0; k < initial_.size(); ++k) {
       if (body_.inputs[k + 2].type.is_optional && !initial_[k].present.defined()) {
         initial_[k].present = node.boolean(true);
