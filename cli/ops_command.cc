@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "cli/commands.h"
+#include "cli/text.h"
 #include "ndops/op_def.h"
 
 namespace ndops::cli {
@@ -44,19 +45,6 @@ Strings dtype_names(DTypeSet dtypes) {
 }
 
 // As JSON.
-
-std::string json_string(std::string_view text) {
-  std::string json = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') json += '\\';
-    if (static_cast<unsigned char>(letter) < ' ') {
-      json += fmt::format("\\u{:04x}", int{letter});
-    } else {
-      json += letter;
-    }
-  }
-  return json + '"';
-}
 
 template <class Items, class Function>
 std::string json_array(const Items& items, const Function& to_json) {

@@ -7,6 +7,7 @@
 
 #include "core/invocation.h"
 #include "core/registry.h"
+#include "ndops/model.h"
 #include "ndops/runtime.h"
 
 namespace ndops::test {
@@ -86,6 +87,12 @@ class EveryOp : public testing::TestWithParam<std::string> {
     }
   }
 
+  /// Whether a graph would rather have this input as a constant.
+  bool is_setting(size_t position) const {
+    const PortDef& port = port_at(op().inputs, position);
+    return port.sets_attribute || port.prepared;
+  }
+
   /// The call may succeed or be refused as invalid, but must not fail in any other way.
   void expect_no_fault(const std::vector<Tensor>& inputs, const Attributes& attributes) const {
     try {
@@ -122,6 +129,39 @@ TEST_P(EveryOp, IsDocumented) {
   expect_docs(op().attributes);
   expect_docs(op().outputs);
   EXPECT_TRUE(op().runs_on(DeviceType::cpu));
+}
+
+TEST_P(EveryOp, RunsInGraphs) {
+  enum Knowledge : uint8_t { kDTypes, kShapes, kValues };
+  for_each_case([&](const OpCase& record) {
+    for (const Knowledge known : {kDTypes, kShapes, kValues}) {
+      SCOPED_TRACE(fmt::format("knowing {}", static_cast<int>(known)));
+      Graph graph;
+      Values inputs;
+      std::vector<NamedTensor> feeds;
+      for (const Tensor& input : record.inputs) {
+        const std::string name = std::to_string(inputs.size());
+        if (!input.defined()) {
+          inputs.emplace_back();
+        } else if (known == kValues || (known == kShapes && is_setting(inputs.size()))) {
+          inputs.push_back(graph.constant(input));
+        } else {
+          // The copies put the op's inputs and outputs in the arena.
+          inputs.push_back(graph.op("identity", {graph.placeholder({name, {input.dtype()}})}));
+          feeds.push_back({name, input});
+        }
+      }
+      const int count = static_cast<int>(record.expected.size());
+      if (count == 0) continue;
+      for (const Value output : graph.add(op().name, inputs, record.attributes, count)) {
+        const size_t k = graph.outputs().size();
+        EXPECT_EQ(graph.type(output).dtype, record.expected[k].dtype()) << "output " << k;
+        graph.add_output(fmt::format("output {}", k), graph.op("identity", {output}));
+      }
+      const Model model(graph, {.optimize = known == kValues});
+      for (int run = 0; run < 2; ++run) expect_results(model.run(feeds, {}, launch), record);
+    }
+  });
 }
 
 TEST_P(EveryOp, GivesTheExpectedResultsAndLeavesItsInputs) {

@@ -1,7 +1,6 @@
 // attention(q, k, v, mask) = softmax(q @ transpose(k) * scale + mask) @ v
 
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "graph/rewrite/sketch.h"
@@ -22,8 +21,7 @@ std::optional<double> factor_of(const Inspector& graph, ValueId scaled, ValueId 
 }
 
 ValueId transposed_if(Editor& graph, ValueId matrices, bool transposes) {
-  Shape axes = Shape::filled(graph.rank(matrices), 0);
-  std::iota(axes.begin(), axes.end(), 0);
+  Shape axes = identity(graph.rank(matrices));
   if (transposes) std::swap(axes.back(), axes[axes.size() - 2]);
   return graph.permute(matrices, axes);
 }

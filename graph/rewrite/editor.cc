@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/strides.h"
 #include "graph/value_type.h"
 #include "ndops/call.h"
 
@@ -67,33 +66,6 @@ Attributes with(Attributes attributes, std::string_view name, AttrValue value) {
   std::erase_if(attributes, [&](const Attribute& attribute) { return attribute.name == name; });
   attributes.push_back({std::string(name), std::move(value)});
   return attributes;
-}
-
-Shape permutation_of(const Node& permute, int rank) {
-  Shape axes(permute.attribute<IntList>("axes"));
-  if (axes.empty()) {
-    for (int axis = rank - 1; axis >= 0; --axis) axes.push_back(axis);
-  }
-  return normalize_permutation(axes, rank);
-}
-
-bool keeps_order(const Shape& shape, const Shape& axes) {
-  int64_t last = -1;
-  return std::ranges::all_of(
-      axes, [&](int64_t axis) { return shape[axis] == 1 || std::exchange(last, axis) < axis; });
-}
-
-Shape to_channels_last(int rank) {
-  Shape axes{0};
-  for (int axis = 2; axis < rank; ++axis) axes.push_back(axis);
-  axes.push_back(1);
-  return axes;
-}
-
-Shape to_channels_first(int rank) {
-  Shape axes{0, rank - 1};
-  for (int axis = 1; axis < rank - 1; ++axis) axes.push_back(axis);
-  return axes;
 }
 
 }  // namespace ndops::graph

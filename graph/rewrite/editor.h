@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "graph/builder.h"
+#include "graph/permutation.h"
 
 namespace ndops::graph {
 
@@ -62,13 +63,5 @@ Attributes with(Attributes attributes, std::string_view name, AttrValue value);
 inline IntList to_list(const Shape& shape) {
   return {shape.begin(), shape.end()};
 }
-
-/// A permute node's axes, each from 0.
-Shape permutation_of(const Node& permute, int rank);
-/// Whether permuting `shape` so leaves the elements in their order: it moves only axes of size 1.
-bool keeps_order(const Shape& shape, const Shape& axes);
-/// The permutations between [batch, channels, spatial...] and [batch, spatial..., channels].
-Shape to_channels_last(int rank);
-Shape to_channels_first(int rank);
 
 }  // namespace ndops::graph

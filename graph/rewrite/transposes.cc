@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <optional>
 #include <string_view>
 
@@ -21,25 +20,6 @@ struct Permuted {
   ValueId base;
   Shape axes;
 };
-
-Shape identity(int rank) {
-  Shape axes = Shape::filled(rank, 0);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
-
-Shape inverse(const Shape& axes) {
-  Shape result = axes;
-  for (int axis = 0; axis < axes.size(); ++axis) result[axes[axis]] = axis;
-  return result;
-}
-
-/// `values` in the order of `axes`. Of two permutations, this is the first and then the second.
-Shape reordered(const Shape& values, const Shape& axes) {
-  Shape result;
-  for (const int64_t axis : axes) result.push_back(values[axis]);
-  return result;
-}
 
 /// How an op's arguments name axes.
 enum class AxisUse : uint8_t {

@@ -7,6 +7,7 @@
 #include "core/strides.h"
 #include "graph/inference.h"
 #include "graph/intrinsics.h"
+#include "graph/permutation.h"
 #include "graph/run/arena.h"
 #include "graph/run/plan.h"
 #include "graph/value_type.h"
@@ -46,7 +47,10 @@ class Planner {
         geometry_(ir_.value_count()) {
     plan_.places.resize(ir_.value_count());
     list_steps();
-    for (auto step = plan_.steps.rbegin(); step != plan_.steps.rend(); ++step) place_parts(*step);
+    for (auto step = plan_.steps.rbegin(); step != plan_.steps.rend(); ++step) {
+      if (step->node->op == &concat_) place_parts(*step->node);
+      if (step->node->op == &reshape_ && step->kind == StepKind::op) place_transposed(*step->node);
+    }
     for (int position = 0; position < std::ssize(plan_.steps); ++position) place_outputs(position);
     find_last_uses();
     assign_offsets();
@@ -104,20 +108,48 @@ class Planner {
     return geometry_[id];
   }
 
+  /// Whether an op writes the value, and may still be told where.
+  bool is_movable(ValueId id) const {
+    return fits_arena(id) && !plan_.places[id].is_fixed() && !is_view_like(ir_.producer(id));
+  }
+
+  bool takes_any_strides(ValueId id) const {
+    return port_at(ir_.producer(id).op->outputs, ir_.value(id).port).any_strides;
+  }
+
+  bool needs_copy(const Tensor& source, const Node& reshape) const {
+    return source.size() > 0 &&
+           !reshaped_strides(source.shape(), source.strides(), spec(reshape.outputs[0]).shape);
+  }
+
+  /// Spares reshape(permute(x)) its copy by having x written in the permuted order, as when
+  /// attention's heads are joined. Only where rows stay whole, or writing would be slow.
+  void place_transposed(const Node& reshape) {
+    const ValueId whole = reshape.inputs[0];
+    const Node& permute = ir_.producer(whole);
+    if (permute.op != &permute_ || !fits_arena(whole)) return;
+    const ValueId id = permute.inputs[0];
+    if (!is_movable(id) || !takes_any_strides(id)) return;
+    const Shape axes = permutation_of(permute, spec(id).rank());
+    if (axes.empty() || axes.back() != axes.size() - 1 ||
+        !needs_copy(geometry(id).permute(axes), reshape)) {
+      return;
+    }
+    plan_.places[id] = {.kind = Place::Kind::transposed, .whole = whole, .axes = inverse(axes)};
+    geometry_[id] = geometry(whole).permute(inverse(axes));
+  }
+
   /// Has the makers of a concat's inputs write straight into its result, where they can.
-  void place_parts(Step& step) {
-    const Node& node = *step.node;
-    if (node.op != &concat_ || !fits_arena(node.outputs[0])) return;
+  void place_parts(const Node& node) {
+    if (!fits_arena(node.outputs[0])) return;
     const ValueId whole = node.outputs[0];
     const int axis = normalize_axis(node.attribute<int64_t>("axis"), spec(whole).rank());
     int64_t start = 0;
     for (const ValueId id : node.inputs) {
       const int64_t offset = std::exchange(start, start + spec(id).shape[axis]);
-      if (!fits_arena(id) || plan_.places[id].is_fixed() || is_view_like(ir_.producer(id)))
-        continue;
+      if (!is_movable(id)) continue;
       const Tensor part = geometry(whole).slice(axis, offset, spec(id).shape[axis]);
-      const PortDef& port = port_at(ir_.producer(id).op->outputs, ir_.value(id).port);
-      if (!part.is_contiguous() && !port.any_strides) continue;
+      if (!part.is_contiguous() && !takes_any_strides(id)) continue;
       plan_.places[id] = {Place::Kind::part, offset, whole, axis};
       geometry_[id] = part;
     }
@@ -125,7 +157,7 @@ class Planner {
 
   void give_buffer(ValueId id, int position) {
     ValueId owner = id;
-    while (plan_.places[owner].kind == Place::Kind::part) owner = plan_.places[owner].whole;
+    while (plan_.places[owner].whole != kNoValue) owner = plan_.places[owner].whole;
     if (buffer_of_[owner] < 0) {
       plan_.places[owner].kind = Place::Kind::arena;
       buffer_of_[owner] = static_cast<int>(buffers_.size());
@@ -140,8 +172,11 @@ class Planner {
     const ValueId input = node.inputs[0];
     if (!plan_.places[input].is_fixed() || step.device != plan_.device) return;
     const Tensor source = geometry(input);
-    if (node.op == &reshape_ && source.size() > 0 &&
-        !reshaped_strides(source.shape(), source.strides(), spec(node.outputs[0]).shape)) {
+    if (!node.outputs.empty() && plan_.places[input].whole == node.outputs[0]) {
+      step.kind = StepKind::nothing;
+      return;
+    }
+    if (node.op == &reshape_ && needs_copy(source, node)) {
       step.kind = StepKind::copy;
       return;
     }
@@ -261,6 +296,7 @@ class Planner {
   }
 
   const OpDef& concat_ = find_op("concat");
+  const OpDef& permute_ = find_op("permute");
   const OpDef& reshape_ = find_op("reshape");
   Plan& plan_;
   const Ir& ir_;

@@ -22,7 +22,7 @@ enum class StepKind : uint8_t {
   view,
   /// A reshape that the strides do not allow as a view.
   copy,
-  /// Nothing to do: its outputs are empty, or are a concat whose parts were written in place.
+  /// Nothing to do: its outputs are empty, or were written in place by earlier steps.
   nothing,
   list,
   branch,
@@ -53,6 +53,8 @@ struct Place {
     arena,
     /// From `offset` along `axis` of the value `whole`, which a concat makes.
     part,
+    /// The value `whole`, which is a permutation of this one, permuted back by `axes`.
+    transposed,
     /// Given by a view step.
     view,
   };
@@ -61,6 +63,7 @@ struct Place {
   int64_t offset = 0;
   ValueId whole = kNoValue;
   int axis = 0;
+  Shape axes{};
 
   bool is_fixed() const { return kind != Kind::loose; }
 };

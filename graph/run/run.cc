@@ -75,12 +75,15 @@ const Tensor& Run::fixed_tensor(ValueId id) {
   for (auto next = unset.rbegin(); next != unset.rend(); ++next) {
     const Place& place = plan_->places[*next];
     const TensorSpec spec = spec_of(plan_->ir.value(*next).type);
-    slots_[*next].tensor =
-        place.kind == Place::Kind::part
-            ? slots_[place.whole].tensor.slice(place.axis, place.offset, spec.shape[place.axis])
-            : arenas_[static_cast<int>(spec.dtype)]
-                  .slice(0, place.offset, element_count(spec.shape))
-                  .reshape(spec.shape);
+    Tensor& tensor = slots_[*next].tensor;
+    if (place.kind == Place::Kind::part) {
+      tensor = slots_[place.whole].tensor.slice(place.axis, place.offset, spec.shape[place.axis]);
+    } else if (place.kind == Place::Kind::transposed) {
+      tensor = slots_[place.whole].tensor.permute(place.axes);
+    } else {
+      const Tensor& arena = arenas_[static_cast<int>(spec.dtype)];
+      tensor = arena.slice(0, place.offset, element_count(spec.shape)).reshape(spec.shape);
+    }
   }
   return slots_[id].tensor;
 }
