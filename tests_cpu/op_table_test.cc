@@ -146,8 +146,10 @@ TEST_P(EveryOp, RunsInGraphs) {
         } else if (known == kValues || (known == kShapes && is_setting(inputs.size()))) {
           inputs.push_back(graph.constant(input));
         } else {
+          ValueType type{input.dtype()};
+          if (known == kShapes) type.shape = input.shape();
           // The copies put the op's inputs and outputs in the arena.
-          inputs.push_back(graph.op("identity", {graph.placeholder({name, {input.dtype()}})}));
+          inputs.push_back(graph.op("identity", {graph.placeholder({name, type})}));
           feeds.push_back({name, input});
         }
       }

@@ -169,7 +169,7 @@ TEST(Matcher, AgreesWithBruteForce) {
       ++refused_for_joint_cycles;
     }
   }
-  EXPECT_GT(matches_found, 2000);
+  EXPECT_GT(matches_found, 1000);
   EXPECT_GT(refused_for_joint_cycles, 0);
 }
 

@@ -81,8 +81,8 @@ struct RewriteCase {
 const std::vector<RewriteCase>& cases() {
   static const std::vector<RewriteCase> all{
       {"fold_constants",
-       "reshape",
-       [](Net& n) { return n("reshape", {n.x, n("size", {n("exp", {n.x})})}); },
+       "add",
+       [](Net& n) { return n("add", {n.x, n("size", {n("exp", {n.x})})}); },
        {[](Net& n) { return n("add", {n.x, n.number(1)}); }}},
       {"merge_common_nodes",
        "add square",
