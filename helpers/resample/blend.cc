@@ -2,7 +2,6 @@
 // between the two steps never leaves the cache.
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
 #include "core/integer_math.h"
@@ -14,10 +13,6 @@ namespace ndops::cpu {
 namespace {
 
 constexpr int64_t kZero = 0;
-
-void prefetch_line(const std::byte* line, int64_t bytes) {
-  for (int64_t at = 0; at < bytes; at += kAlignment) prefetch<1>(line, at);
-}
 
 class PlaneBlender {
  public:
@@ -40,9 +35,9 @@ class PlaneBlender {
                         source.dim(2) * channels_ <= INT32_MAX;
     // Shuffling narrow pixels is the dearer step, so it takes the side that has fewer rows.
     columns_first_ = rounding == Rounding::fixed_point || (narrow && height_ >= source.dim(1));
-    constexpr int64_t kStripElements = 2048;
-    strips_ = cut_into_strips(taps.columns, kStripElements / channels_);
+    strips_ = cut_into_strips(taps.columns, strip_pixels(narrow));
     if (narrow) lanes_.emplace(taps.columns, columns_.weights, strips_, channels_, kernels_.lanes);
+    if (columns_first_) turn_weights_to_ring();
     for (const Strip& strip : strips_) {
       source_line_ = std::max(source_line_, padded_bytes(strip.source_count));
       target_line_ = std::max(target_line_, padded_bytes(strip.count));
@@ -57,17 +52,21 @@ class PlaneBlender {
     const int64_t item_bytes = band * (source_line_ * rows_.taps + target_line_ * columns_.taps);
     const auto blend_items = [&](int64_t begin, int64_t end) {
       const int64_t held = columns_first_ ? rows_.taps : 1;
-      const Scratch<std::byte> lines(source_line_ + held * (target_line_ + sum_bytes_));
+      const Scratch<std::byte> lines(source_line_ + held * target_line_);
       const Scratch<int64_t> held_rows(held);
-      for (int64_t item = begin; item < end; ++item) {
-        const int64_t image = item / strips / bands;
-        const int64_t top = item / strips % bands * band;
+      int64_t image = begin / strips / bands;
+      int64_t top = begin / strips % bands * band;
+      for (int64_t item = begin, strip = begin % strips; item < end; ++item) {
         if (columns_first_) {
-          blend_band(image, top, std::min(top + band, height_), item % strips, lines.data(),
+          blend_band(image, top, std::min(top + band, height_), strip, lines.data(),
                      held_rows.data());
         } else {
-          blend_row(image, top, item % strips, lines.data());
+          blend_row(image, top, strip, lines.data());
         }
+        if (++strip < strips) continue;
+        strip = 0;
+        top = top + band < height_ ? top + band : 0;
+        if (top == 0) ++image;
       }
     };
     context.parallel_for(images_ * bands * strips, ceil_divide(kGrainBytes, item_bytes),
@@ -108,6 +107,14 @@ class PlaneBlender {
     int64_t image;
   };
 
+  /// As many as keep a strip's lines, and its tables if rows reuse them, in the first cache.
+  int64_t strip_pixels(bool narrow) const {
+    constexpr int64_t kCacheBytes = 32 << 10;
+    constexpr int64_t kFewestElements = 512;
+    const int64_t lines = columns_first_ ? rows_.taps + 1 + (narrow ? columns_.taps + 1 : 0) : 3;
+    return std::max(kCacheBytes / (lines * sum_bytes_), kFewestElements) / channels_;
+  }
+
   int64_t padded_bytes(int64_t pixels) const {
     return round_up((pixels * channels_ + kernels_.lanes) * sum_bytes_, kAlignment);
   }
@@ -145,18 +152,42 @@ class PlaneBlender {
             strip.count};
   }
 
+  void from_source(LineBlend blend, int64_t rows_to_next = 1) const {
+    blend.source_ahead = rows_to_next * source_.row;
+    kernels_.from_source(blend);
+  }
+
+  void to_target(LineBlend blend) const {
+    blend.target_ahead = columns_first_ ? target_.row : kPrefetchBytes;
+    kernels_.to_target(blend);
+  }
+
   /// Rows first: one line blends the source's rows, and its columns give the result.
   void blend_row(int64_t image, int64_t y, int64_t strip_index, std::byte* line) const {
     const Strip& strip = strips_[strip_index];
-    kernels_.from_source({source_bytes_ + source_.at(image, 0, strip.source_first), source_.row,
-                          rows_.first + y, 0, rows_.weights_of(y), rows_.taps,
-                          strip.source_count * channels_, line});
+    const int64_t step = rows_.first[std::min(y + 1, height_ - 1)] - rows_.first[y];
+    from_source(
+        {source_bytes_ + source_.at(image, 0, strip.source_first), source_.row, rows_.first + y, 0,
+         rows_.weights_of(y), rows_.taps, strip.source_count * channels_, line},
+        step);
     std::byte* const out = target_bytes_ + target_.at(image, y, strip.first);
     if (lanes_) {
       kernels_.across_lanes(lanes_->blend_of(strip_index), line, line + source_line_);
-      kernels_.to_target(conversion(line + source_line_, strip.count, out));
+      to_target(conversion(line + source_line_, strip.count, out));
     } else {
-      kernels_.to_target(across_pixels(strip, line, channels_ * sum_bytes_, out, target_.pixel));
+      to_target(across_pixels(strip, line, channels_ * sum_bytes_, out, target_.pixel));
+    }
+  }
+
+  /// Puts each row's weights in the order in which the ring holds their rows.
+  void turn_weights_to_ring() {
+    ring_places_ = Scratch<int64_t>(height_);
+    // These sums are never float64, so the weights are this object's own copy.
+    std::byte* weights = rows_.weights.mutable_bytes();
+    for (int64_t y = 0; y < height_; ++y, weights += rows_.pitch) {
+      ring_places_[y] = rows_.first[y] % rows_.taps;
+      std::byte* const end = weights + rows_.pitch;
+      std::rotate(weights, end - ring_places_[y] * sum_bytes_, end);
     }
   }
 
@@ -166,31 +197,24 @@ class PlaneBlender {
     const Strip& strip = strips_[strip_index];
     const int64_t taps = rows_.taps;
     std::byte* const ring = line + source_line_;
-    std::byte* const ring_weights = ring + taps * target_line_;
     std::fill_n(held_rows, taps, -1);
     for (int64_t y = top; y < bottom; ++y) {
       std::byte* const out = target_bytes_ + target_.at(image, y, strip.first);
-      prefetch_line(out, strip.count * target_.pixel);
-      int64_t place = rows_.first[y] % taps;
+      int64_t place = ring_places_[y];
       for (int64_t tap = 0; tap < taps; ++tap, place = place + 1 == taps ? 0 : place + 1) {
-        // Sums of eight bytes never go columns first.
-        std::memcpy(ring_weights + place * sizeof(float), rows_.weights_of(y) + tap * sizeof(float),
-                    sizeof(float));
         const int64_t row = rows_.first[y] + tap;
         if (std::exchange(held_rows[place], row) == row) continue;
         const std::byte* const in = source_bytes_ + source_.at(image, row, strip.source_first);
         std::byte* const resampled = ring + place * target_line_;
-        prefetch_line(in + source_.row, strip.source_count * source_.pixel);
         if (lanes_) {
-          kernels_.from_source(conversion(in, strip.source_count, line));
+          from_source(conversion(in, strip.source_count, line));
           kernels_.across_lanes(lanes_->blend_of(strip_index), line, resampled);
         } else {
-          kernels_.from_source(
-              across_pixels(strip, in, source_.pixel, resampled, channels_ * sum_bytes_));
+          from_source(across_pixels(strip, in, source_.pixel, resampled, channels_ * sum_bytes_));
         }
       }
-      kernels_.to_target(
-          {ring, target_line_, &kZero, 0, ring_weights, taps, strip.count * channels_, out});
+      to_target(
+          {ring, target_line_, &kZero, 0, rows_.weights_of(y), taps, strip.count * channels_, out});
     }
   }
 
@@ -207,6 +231,8 @@ class PlaneBlender {
   int64_t height_;
   int64_t images_;
   bool columns_first_ = false;
+  /// Where the ring holds the first tap of each row.
+  Scratch<int64_t> ring_places_;
   std::vector<Strip> strips_;
   /// Only for narrow pixels.
   std::optional<LaneTables> lanes_;

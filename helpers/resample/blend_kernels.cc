@@ -1,8 +1,10 @@
 #include "helpers/resample/blend_kernels.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/taps.h"
+#include "helpers/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "helpers/resample/blend_kernels.cc"
@@ -14,6 +16,13 @@ namespace ndops::cpu::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+
+#undef NDOPS_X86
+#if HWY_TARGET == HWY_AVX2
+#define NDOPS_X86(name) _mm256_##name
+#else
+#define NDOPS_X86(name) _mm512_##name
+#endif
 
 template <class D>
 constexpr bool kIsFixedPoint = std::is_integral_v<hn::TFromD<D>>;
@@ -69,6 +78,41 @@ HWY_INLINE void store_sum(hn::Vec<D> sum, D tag, Target* target) {
   }
 }
 
+template <class D, class Target, class V = hn::Vec<D>>
+HWY_INLINE void store_four(V a, V b, V c, V d, D tag, Target* target) {
+  constexpr int64_t kLanes = hn::MaxLanes(D());
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  // Packing all four together takes a quarter of the instructions of Highway's DemoteTo.
+  if constexpr (std::is_same_v<Target, uint8_t> && kLanes > 1) {
+    const auto whole = [](V sum) HWY_ATTR {
+      if constexpr (kIsFixedPoint<D>) {
+        return hn::ShiftRight<kFixedPointBits>(sum).raw;
+      } else {
+        return NDOPS_X86(cvttps_epi32)(sum.raw);
+      }
+    };
+    const hn::Rebind<int32_t, D> words;
+    const hn::Vec<decltype(words)> packed{NDOPS_X86(packus_epi16)(
+        NDOPS_X86(packs_epi32)(whole(a), whole(b)), NDOPS_X86(packs_epi32)(whole(c), whole(d)))};
+    // Each 16 bytes now hold four of each vector.
+    static constexpr auto kOrder = [] {
+      std::array<int32_t, kLanes> order{};
+      for (int i = 0; i < kLanes; ++i) order[i] = i % (kLanes / 4) * 4 + i / (kLanes / 4);
+      return order;
+    }();
+    const hn::Repartition<uint8_t, D> bytes;
+    hn::StoreU(
+        hn::BitCast(bytes, hn::TableLookupLanes(packed, hn::SetTableIndices(words, kOrder.data()))),
+        bytes, target);
+    return;
+  }
+#endif
+  store_sum(a, tag, target);
+  store_sum(b, tag, target + kLanes);
+  store_sum(c, tag, target + 2 * kLanes);
+  store_sum(d, tag, target + 3 * kLanes);
+}
+
 /// A line's last vector steps back to end at its edge, so lines must be a vector long.
 template <class Source, class Target, class D>
 HWY_INLINE void blend_lines_in(D tag, const LineBlend blend) {
@@ -89,15 +133,16 @@ HWY_INLINE void blend_lines_in(D tag, const LineBlend blend) {
       const Source* line = lines + done;
       for (int64_t tap = 0; tap < blend.taps; ++tap, line += pitch) {
         const auto weight = hn::Set(tag, weights[tap]);
+        if constexpr (sizeof(Source) == 1) prefetch<1>(line, blend.source_ahead);
         a = add_product(a, load_as(tag, line), weight);
         b = add_product(b, load_as(tag, line + kLanes), weight);
         c = add_product(c, load_as(tag, line + 2 * kLanes), weight);
         d = add_product(d, load_as(tag, line + 3 * kLanes), weight);
       }
-      store_sum(a, tag, target + done);
-      store_sum(b, tag, target + done + kLanes);
-      store_sum(c, tag, target + done + 2 * kLanes);
-      store_sum(d, tag, target + done + 3 * kLanes);
+      if (blend.target_ahead != 0) {
+        prefetch<4 * kLanes * sizeof(Target)>(target + done, blend.target_ahead);
+      }
+      store_four(a, b, c, d, tag, target + done);
     }
     for (; done < blend.length; done += kLanes) {
       const int64_t at = std::min(done, blend.length - kLanes);
@@ -120,22 +165,38 @@ void blend_lines(const LineBlend& blend) {
   }
 }
 
-/// Taps is their number, or 0 for any. A group's spare lanes are overwritten by the next group.
-template <class Sum, int Taps>
-HWY_INLINE void blend_groups(const LaneBlend blend, const Sum* source, Sum* target) {
+/// Makes Count groups that share a table. A group's spare lanes are overwritten by the next group.
+template <int Count, class Sum>
+HWY_INLINE void blend_alike(const LaneBlend& blend, int64_t taps, const LaneGroup* groups,
+                            const Sum* source, Sum* target) {
   const hn::ScalableTag<Sum> tag;
   constexpr int64_t kLanes = hn::MaxLanes(tag);
-  const int64_t taps = Taps == 0 ? blend.taps : Taps;
-  for (const LaneGroup& group : blend.groups) {
-    const int32_t* const table = blend.tables + group.table;
-    const auto shuffle = hn::SetTableIndices(tag, table);
-    auto sum = empty_sum<Sum>(tag);
-    for (int64_t tap = 0; tap < taps; ++tap) {
-      const auto values = hn::LoadU(tag, source + group.source + tap * blend.channels);
-      const auto weights = hn::LoadU(hn::ScalableTag<int32_t>(), table + (tap + 1) * kLanes);
-      sum = add_product(sum, hn::TableLookupLanes(values, shuffle), hn::BitCast(tag, weights));
+  const int32_t* table = blend.tables + groups->table;
+  const auto shuffle = hn::SetTableIndices(tag, table);
+  hn::Vec<decltype(tag)> sums[Count];
+  for (auto& sum : sums) sum = empty_sum<Sum>(tag);
+  for (int64_t tap = 0; tap < taps; ++tap, source += blend.channels) {
+    table += kLanes;
+    const auto weights = hn::BitCast(tag, hn::LoadU(hn::ScalableTag<int32_t>(), table));
+    for (int i = 0; i < Count; ++i) {
+      const auto values = hn::TableLookupLanes(hn::LoadU(tag, source + groups[i].source), shuffle);
+      sums[i] = add_product(sums[i], values, weights);
     }
-    store_sum(sum, tag, target + group.target);
+  }
+  for (int i = 0; i < Count; ++i) store_sum(sums[i], tag, target + groups[i].target);
+}
+
+/// Taps is their number, or 0 for any.
+template <class Sum, int Taps>
+HWY_INLINE void blend_groups(const LaneBlend blend, const Sum* source, Sum* target) {
+  const LaneGroup* const end = blend.groups.data() + blend.groups.size();
+  for (const LaneGroup* group = blend.groups.data(); group < end;) {
+    if (Taps == 0 && end - group >= 4 && group[3].table == group->table) {
+      blend_alike<4>(blend, blend.taps, group, source, target);
+      group += 4;
+    } else {
+      blend_alike<1>(blend, Taps == 0 ? blend.taps : Taps, group++, source, target);
+    }
   }
 }
 

@@ -23,6 +23,9 @@ struct LineBlend {
   std::byte* target;
   int64_t target_pitch = 0;
   int64_t count = 1;
+  /// How far on the next call will read bytes and write, so that this one can prefetch there.
+  int64_t source_ahead = 0;
+  int64_t target_ahead = 0;
 };
 
 /// Neighbouring elements of an output row whose first taps all lie within one vector of the source

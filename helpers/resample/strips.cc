@@ -31,7 +31,9 @@ std::vector<Strip> cut_into_strips(const Taps& columns, int64_t pixels) {
   // Neighbouring strips both read a window's width, which must stay a small part of each.
   const int64_t longer = std::max(columns.size(), columns.source_size);
   const int64_t wanted = ceil_divide(longer, std::max(pixels, 4 * columns.width()));
-  const int64_t step = ceil_divide(columns.size(), wanted);
+  int64_t step = ceil_divide(columns.size(), wanted);
+  // The kernels' main loops take 64 elements a turn.
+  if (step >= 64) step = round_up(step, 64);
   const auto* const first = columns.first.data<int64_t>();
   std::vector<Strip> strips;
   strips.reserve(wanted);

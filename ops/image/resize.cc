@@ -187,7 +187,8 @@ AxisResizes plan_resize(const OpArguments& op) {
 double nearest_to(double position, NearestMode mode) {
   if (mode == NearestMode::floor) return position;
   if (mode == NearestMode::ceil) return std::ceil(position);
-  return mode == NearestMode::round_prefer_ceil ? position + 0.5 : std::ceil(position - 0.5);
+  constexpr double kHalf = 0.5 + 1e-6;  // A tie stays one after the rounding of its position.
+  return mode == NearestMode::round_prefer_ceil ? position + kHalf : std::ceil(position - kHalf);
 }
 
 Taps taps_of(const OpArguments& op, const AxisResize& axis) {

@@ -51,7 +51,9 @@ Taps TensorFlowResize::operator()(int64_t source_size, int64_t size) const {
       return std::nearbyint((scaled(i) - shift) * kTableSteps) / kTableSteps + 0.5;
     });
   }
-  return centred_taps(source_size, size, shape_of(method, antialias ? std::max(step, 1.0F) : 1));
+  const float inverse = 1 / (static_cast<float>(size) / static_cast<float>(source_size));
+  return filter_taps(source_size, size, shape_of(method, antialias ? std::max(inverse, 1.0F) : 1),
+                     [&](int64_t i) { return (static_cast<float>(i) + 0.5F) * inverse; });
 }
 
 }  // namespace ndops
