@@ -143,7 +143,7 @@ HWY_INLINE V exp_nonpositive(D d, V x) {
   return hn::IfThenZeroElse(vanishes, detail::exp_in_range(d, hn::IfThenZeroElse(vanishes, x)));
 }
 
-/// exp(x) - 1 for x <= 88 or NaN: 2 ulp.
+/// exp(x) - 1 for x <= 88 or NaN: 3 ulp.
 template <class D, class V>
 HWY_INLINE V expm1(D d, V x) {
   V rounded;

@@ -103,6 +103,11 @@ NDOPS_HOST_DEVICE double continued_fraction(double first, const Term& term) {
   return NAN;
 }
 
+/// Rounding may lift a share of nearly all above 1.
+NDOPS_HOST_DEVICE inline double at_most_one(double share) {
+  return share > 1 ? 1 : share;
+}
+
 /// The share of the integral for gamma(a) that lies below x, or else above it.
 NDOPS_HOST_DEVICE inline double gamma_share(double a, double x, bool above) {
   if (!(a > 0 && x >= 0)) return NAN;
@@ -118,7 +123,8 @@ NDOPS_HOST_DEVICE inline double gamma_share(double a, double x, bool above) {
     double term = 1 / a;
     double sum = term;
     for (int k = 1; k <= kMostTerms && term > sum * kEpsilon; ++k) sum += term *= x / (a + k);
-    return above ? 1 - scale * sum : scale * sum;
+    const double share = at_most_one(scale * sum);
+    return above ? 1 - share : share;
   }
   const double tail = scale / continued_fraction(x + 1 - a, [&](int k) {
                         return FractionTerm{k * (a - k), x + 2 * k + 1 - a};
@@ -141,7 +147,7 @@ NDOPS_HOST_DEVICE inline double beta_share(double a, double b, double x) {
                          const double top = k % 2 == 0 ? m * (q - m) : -(p + m) * (p + q + m);
                          return FractionTerm{top * t / ((p + k - 1) * (p + k)), 1};
                        });
-  return mirrored ? 1 - share : share;
+  return mirrored ? 1 - at_most_one(share) : at_most_one(share);
 }
 
 }  // namespace special

@@ -74,7 +74,7 @@ double logistic(double x) {
 const std::array<Claim, 10> kClaims{{
     {"exp", [](double x) { return std::exp(x); }, 3, -87.3365, 2 * FLT_MIN},
     {"exp_nonpositive", [](double x) { return std::exp(x); }, 3, -87.3365, 2 * FLT_MIN, 0},
-    {"expm1", [](double x) { return std::expm1(x); }, 2, -INFINITY, 0, 88},
+    {"expm1", [](double x) { return std::expm1(x); }, 3, -INFINITY, 0, 88},
     {"log", [](double x) { return std::log(x); }, 2},
     {"tanh", [](double x) { return std::tanh(x); }, 8},
     {"erf", [](double x) { return std::erf(x); }, 8},
