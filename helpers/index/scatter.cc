@@ -7,9 +7,11 @@
 namespace ndops::cpu {
 namespace {
 
-template <class Index>
+/// Single indices, the common case, get a loop that has no inner one.
+template <bool Single, class Index>
 void locate_range(const Index* indices, const IndexTuples& tuples, int64_t begin, int64_t end,
-                  int64_t* places) {
+                  int64_t* __restrict places) {
+  const int depth = Single ? 1 : tuples.depth;
   const int64_t inner = tuples.inner;
   const int64_t per_outer = tuples.count * inner;
   int64_t outer = begin / per_outer;
@@ -17,8 +19,8 @@ void locate_range(const Index* indices, const IndexTuples& tuples, int64_t begin
   int64_t column = begin % inner;
   for (int64_t i = begin; i < end; ++i) {
     int64_t row = outer;
-    for (int axis = 0; axis < tuples.depth; ++axis) {
-      const int64_t index = indices[i * tuples.depth + axis];
+    for (int axis = 0; axis < depth; ++axis) {
+      const int64_t index = indices[i * depth + axis];
       const int64_t size = tuples.sizes[axis];
       if (!is_inside(wrap_index(index, size), size)) refuse_index(index, size);
       row = row * size + wrap_index(index, size);
@@ -37,7 +39,9 @@ void locate(const LaunchContext& context, const Tensor& indices, const IndexTupl
   constexpr int64_t kGrain = 16 << 10;
   dispatch<kIndices>(indices.dtype(), [&]<class Index>() {
     context.parallel_for(places.size(), kGrain, [&](int64_t begin, int64_t end) {
-      locate_range(indices.data<Index>(), tuples, begin, end, places.mutable_data<int64_t>());
+      const auto kernel =
+          tuples.depth == 1 ? locate_range<true, Index> : locate_range<false, Index>;
+      kernel(indices.data<Index>(), tuples, begin, end, places.mutable_data<int64_t>());
     });
   });
 }
