@@ -29,6 +29,8 @@ class NDOPS_API AxisWindow {
   AxisWindow(const WindowDimension& dimension, int64_t input_size);
   /// Passes an axis through.
   explicit AxisWindow(int64_t size) : AxisWindow({}, size) {}
+  /// Only to be assigned to.
+  AxisWindow() = default;
 
   /// An equivalent of the one given, with 1 for a stride or dilation that has no effect.
   constexpr const WindowDimension& dimension() const { return dimension_; }

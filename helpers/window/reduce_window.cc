@@ -1,7 +1,6 @@
 // A box window is separable: this reduces along one or two axes at a time.
 
 #include <algorithm>
-#include <vector>
 
 #include "core/allocator.h"
 #include "core/slots/elementwise.h"
@@ -12,7 +11,7 @@
 namespace ndops::cpu {
 namespace {
 
-using Axes = std::vector<AxisWindow>;
+using Axes = SmallVector<AxisWindow, 5>;
 
 /// The axes that one pass reduces: `columns` is the one after `rows`, and either may be absent.
 struct PassAxes {
@@ -20,6 +19,7 @@ struct PassAxes {
   int rows;
   int columns;
 };
+using Passes = SmallVector<PassAxes, 5>;
 
 int64_t product(const Shape& shape, int begin, int end) {
   int64_t result = 1;
@@ -28,7 +28,7 @@ int64_t product(const Shape& shape, int begin, int end) {
 }
 
 /// Those that shrink the data most come first, so that no intermediate outgrows both ends.
-std::vector<PassAxes> plan_passes(const Axes& axes, const Shape& shape, int64_t element_bytes) {
+Passes plan_passes(const Axes& axes, const Shape& shape, int64_t element_bytes) {
   const auto active = [&](int axis) { return axis >= 0 && !axes[axis].dimension().is_trivial(); };
   const auto growth_along = [&](int axis) {
     if (axis == PassAxes::kNone) return 1.0;
@@ -36,7 +36,7 @@ std::vector<PassAxes> plan_passes(const Axes& axes, const Shape& shape, int64_t 
   };
   // A joint pass does the rows first, which is wasteful if padding multiplies them.
   constexpr double kMaxJointGrowth = 4;
-  std::vector<PassAxes> passes;
+  Passes passes;
   for (int axis = shape.size() - 1; axis >= 0; --axis) {
     if (!active(axis)) continue;
     const int64_t cell_bytes = product(shape, axis + 1, shape.size()) * element_bytes;
@@ -81,7 +81,7 @@ class WindowReduction {
 
   /// Both tensors may have any strides.
   void run(const Tensor& x, const Axes& axes, const Tensor& result) const {
-    std::vector<PassAxes> passes;
+    Passes passes;
     if (x.size() > 0) passes = plan_passes(axes, x.shape(), kernels_.element_bytes);
     const bool direct_source = x.is_contiguous() && x.dtype() == compute_;
     const bool direct_target = result.is_contiguous() && result.dtype() == compute_;
@@ -131,7 +131,7 @@ class WindowReduction {
     return true;
   }
 
-  void run_passes(Tensor source, const Axes& axes, const std::vector<PassAxes>& passes,
+  void run_passes(Tensor source, const Axes& axes, const Passes& passes,
                   const Tensor& result) const {
     for (const PassAxes& pass : passes) {
       Shape shape = source.shape();
@@ -153,8 +153,7 @@ class WindowReduction {
 void reduce_window(const LaunchContext& context, const Tensor& x, Reducer reducer,
                    const Window& window, const Tensor& result) {
   Axes axes;
-  axes.reserve(x.rank());
-  for (int axis = 0; axis < x.rank(); ++axis) axes.emplace_back(window[axis], x.dim(axis));
+  for (int axis = 0; axis < x.rank(); ++axis) axes.push_back({window[axis], x.dim(axis)});
   WindowReduction(context, x.dtype(), reducer).run(x, axes, result);
 }
 

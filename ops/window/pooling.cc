@@ -31,6 +31,19 @@ struct Pooling {
   Window window;    // Over all axes.
 };
 
+/// What a call works out from its shapes and attributes alone.
+struct PoolingKernel final : Kernel {
+  explicit PoolingKernel(const OpArguments& op) : pooling(op) {}
+
+  Pooling pooling;
+  /// For averages: the divisors, which broadcast to the result.
+  Tensor counts;
+};
+
+const Window& window_of(const OpContext& op) {
+  return op.kernel<PoolingKernel>().pooling.window;
+}
+
 template <int SpatialRank>
 void infer_pooled_shape(ShapeContext& op) {
   const TensorSpec& x = op.input("x");
@@ -47,7 +60,10 @@ OpBuilder pooling_op(std::string_view name, DTypeSet dtypes, Layout layout) {
       .output("result", "One element for each channel and position of the window.", layout)
       .allow("x", dtypes)
       .same("result", "x")
-      .helper(helpers::reduce_window);
+      .helper(helpers::reduce_window)
+      .prepare_function([](PrepareContext& op) -> std::shared_ptr<const Kernel> {
+        return std::make_shared<PoolingKernel>(op);
+      });
   declare_window_attributes(builder, DefaultStride::kernel)
       .attr("ceil_mode", false,
             "Whether a last window that overhangs the padding counts, if it starts before the "
@@ -66,7 +82,7 @@ OpBuilder pooling_op(std::string_view kind, DTypeSet dtypes, std::string_view wh
 }
 
 void run_max_pooling(OpContext& op) {
-  helpers::reduce_window(op.launch(), op.input("x"), Reducer::max, Pooling(op).window,
+  helpers::reduce_window(op.launch(), op.input("x"), Reducer::max, window_of(op),
                          op.output("result"));
 }
 
@@ -79,18 +95,20 @@ OpBuilder max_pooling() {
 }
 
 /// How many taps count for each output along one spatial axis; a single number if all agree.
-Tensor tap_counts(const OpContext& op, const Pooling& pooling, int axis, const Tensor& sums) {
+Tensor tap_counts(const PrepareContext& op, const Pooling& pooling, int axis,
+                  const TensorSpec& sums) {
+  const Device device = op.launch().device;
   const int full_axis = pooling.order.first_spatial_axis() + axis;
   const WindowDimension& declared = pooling.declared[axis];
   const WindowDimension& used = pooling.window[full_axis];
   const bool count_padding = op.attr<bool>("count_padding");
   const auto scalar = [&](int64_t count) {
-    return scalar_of(sums.dtype(), count).to(sums.device(), op.launch());
+    return scalar_of(sums.dtype, count).to(device, op.launch());
   };
   if (count_padding ? used == declared : used.padding_low == 0 && used.padding_high == 0) {
     return scalar(used.size);
   }
-  const Tensor counts = Tensor::empty(sums.dtype(), {sums.dim(full_axis)}, sums.device());
+  const Tensor counts = Tensor::empty(sums.dtype, {sums.dim(full_axis)}, device);
   if (count_padding) {
     // What ceil mode adds never counts, and only the last window reaches it.
     const int64_t overhang = used.padding_high - declared.padding_high;
@@ -106,18 +124,26 @@ Tensor tap_counts(const OpContext& op, const Pooling& pooling, int axis, const T
   return counts.reshape(along_axis);
 }
 
+std::shared_ptr<const Kernel> prepare_average_pooling(PrepareContext& op) {
+  const auto kernel = std::make_shared<PoolingKernel>(op);
+  const Pooling& pooling = kernel->pooling;
+  const TensorSpec& x = op.input("x");
+  const TensorSpec sums{summing_dtype(x.dtype), pooling.window.output_shape(x.shape)};
+  kernel->counts = tap_counts(op, pooling, 0, sums);
+  for (int axis = 1; axis < pooling.spatial.size(); ++axis) {
+    const Tensor along_axis = tap_counts(op, pooling, axis, sums);
+    kernel->counts = call("multiply", {kernel->counts, along_axis}, {}, op.launch())[0];
+  }
+  return kernel;
+}
+
 void run_average_pooling(OpContext& op) {
-  const Pooling pooling(op);
   const DType dtype = summing_dtype(op.input("x").dtype());
   compute_result_as(op, dtype, [&](const Tensor& sums) {
     Tensor x = op.input("x");
     if (x.dtype() != dtype) x = call("cast", {x}, {{"dtype", dtype}}, op.launch())[0];
-    helpers::reduce_window(op.launch(), x, Reducer::sum, pooling.window, sums);
-    Tensor counts = tap_counts(op, pooling, 0, sums);
-    for (int axis = 1; axis < pooling.spatial.size(); ++axis) {
-      counts = call("multiply", {counts, tap_counts(op, pooling, axis, sums)}, {}, op.launch())[0];
-    }
-    call("divide", {sums, counts}, {}, op.launch(), {sums});
+    helpers::reduce_window(op.launch(), x, Reducer::sum, window_of(op), sums);
+    call("divide", {sums, op.kernel<PoolingKernel>().counts}, {}, op.launch(), {sums});
   });
 }
 
@@ -130,6 +156,7 @@ OpBuilder average_pooling() {
             "Whether padding counts, as zeros. The overhang of ceil_mode never does.")
       .helper(helpers::copy)
       .composed_of({"cast", "multiply", "divide"})
+      .prepare_function(prepare_average_pooling)
       .implementation(run_average_pooling);
 }
 
@@ -147,7 +174,7 @@ void run_norm_pooling(OpContext& op) {
     const Tensor powers = call("cast", {op.input("x")}, {{"dtype", dtype}}, op.launch())[0];
     call("abs", {powers}, {}, op.launch(), {powers});
     raise(powers, p);
-    helpers::reduce_window(op.launch(), powers, Reducer::sum, Pooling(op).window, norms);
+    helpers::reduce_window(op.launch(), powers, Reducer::sum, window_of(op), norms);
     raise(norms, 1 / p);
   });
 }
@@ -189,7 +216,7 @@ OpBuilder max_pooling_with_indices() {
       })
       .implementation([](OpContext& op) {
         const Tensor x = op.contiguous_input("x");
-        const Window window = Pooling(op).window;
+        const Window& window = window_of(op);
         helpers::reduce_window(op.launch(), x, Reducer::max, window, op.output("result"));
         helpers::locate_maxima(op.launch(), x, window, op.output("result"),
                                op.attr<bool>("include_batch"), op.output("indices"));
