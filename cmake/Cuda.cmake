@@ -50,7 +50,8 @@ function(ndops_compile_with_nvcc result settings)
     string(REPLACE / _ object ${name}.o)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${object})
     add_custom_command(OUTPUT ${object}
-      COMMAND ${NDOPS_NVCC} ${flags} -MD -MF ${object}.d -c ${source} -o ${object}
+      COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${NDOPS_NVCC} ${flags} -MD -MF ${object}.d
+        -c ${source} -o ${object}
       DEPENDS ${source} DEPFILE ${object}.d
       COMMENT "Building CUDA object ${name}" COMMAND_EXPAND_LISTS VERBATIM)
     list(APPEND objects ${object})
