@@ -51,8 +51,7 @@ struct Sizes {
     split[heads] /= group;
     if (is_shared_by_group) shape = split;
     split.insert(heads + 1, is_shared_by_group ? 1 : group);
-    const Tensor view =
-        (tensor.shape() == shape ? tensor : tensor.broadcast_to(shape)).reshape(split);
+    Tensor view = (tensor.shape() == shape ? tensor : tensor.broadcast_to(shape)).reshape(split);
     if (!is_shared_by_group) return view;
     split[heads + 1] = group;
     return view.broadcast_to(split);
