@@ -1,0 +1,238 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "formats/samediff/node.h"
+#include "formats/samediff/op_names.h"
+#include "tests_cpu/formats/samediff_builder.h"
+
+namespace ndops::test {
+namespace {
+
+using Builder = SameDiffBuilder;
+using samediff::Id;
+using samediff::OpType;
+using testing::ElementsAre;
+
+Tensor f(const std::vector<float>& values, const Shape& shape) {
+  return Tensor::of(values, shape);
+}
+Tensor f(const std::vector<float>& values) {
+  return Tensor::of(values);
+}
+Tensor n(const IntList& values) {
+  return Tensor::of(values);
+}
+Tensor real(float value) {
+  return Tensor::scalar(value);
+}
+
+Tensor fetch(const Graph& graph, Id id, std::initializer_list<NamedTensor> inputs = {}) {
+  return Model(graph).run(inputs, {Builder::name_of(id)})[0];
+}
+
+TEST(SameDiffReader, HashesNamesAsLibnd4jDoes) {
+  EXPECT_EQ(samediff::name_hash("add"), -5176033361941572836);
+  EXPECT_EQ(samediff::name_hash("matmul"), -273014250715117663);
+  EXPECT_EQ(samediff::name_hash("conv2d"), 7325441780195652299);
+}
+
+TEST(SameDiffReader, HasOneRuleForEachOp) {
+  const auto& entries = samediff::Rules::entries();
+  for (const auto& [op, entry] : entries) EXPECT_EQ(entries.count(op), 1U) << op;
+}
+
+TEST(SameDiffReader, ReadsArraysInEveryOrder) {
+  Builder builder;
+  const Id little = builder.constant({1, 2, 1, 0, 1, 'c'}, {1, 0, 0, 1}, 8, 0);
+  const Id big = builder.constant({1, 2, 1, 0, 1, 'c'}, {1, 0, 0, 1}, 8, 1);
+  const Id columns = builder.constant({2, 2, 3, 1, 2, 0, 1, 'f'}, {1, 2, 3, 4, 5, 6}, 7, 1);
+  const Id empty = builder.constant({0, 8, 1, 'c'}, {}, 9, 1);
+  const Id text = builder.constant(
+      {0, 0, 1, 'c'}, {0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 'h', 'i'}, 50, 1);
+  const Graph graph = builder.load();
+  EXPECT_TRUE(matches(fetch(graph, little), Tensor::of<int16_t>({1, 256})));
+  EXPECT_TRUE(matches(fetch(graph, big), Tensor::of<int16_t>({256, 1})));
+  EXPECT_TRUE(matches(fetch(graph, columns), Tensor::of<int8_t>({1, 3, 5, 2, 4, 6}, {2, 3})));
+  EXPECT_TRUE(matches(fetch(graph, empty), Tensor::empty(DType::int32, {0})));
+  EXPECT_TRUE(matches(fetch(graph, text), Tensor::scalar<std::string>("hi")));
+}
+
+TEST(SameDiffReader, GivesThePredictionOfATrainedGraph) {
+  Builder builder;
+  const Id x = builder.placeholder();
+  const Id label = builder.placeholder();
+  const Id prediction = builder.node("square", {x});
+  const Id loss = builder.node("strange", {builder.node("subtract", {prediction, label})});
+  const Graph graph =
+      load_graph(Tensor::of(builder.finish({loss}, R"({"dataSetLabelMapping" : [ "v2" ]})")));
+  EXPECT_THAT(graph.outputs(), ElementsAre("v3"));
+  EXPECT_TRUE(matches(fetch(graph, prediction, {{"v1", real(3)}}), real(9)));
+  EXPECT_TRUE(refuses([&] { fetch(graph, loss); }, "the op strange is not supported"));
+}
+
+TEST(SameDiffReader, ListsAllThatIsUnsupportedIfNothingCanRun) {
+  Builder builder;
+  builder.node("odd", {builder.node("dropout", {builder.placeholder()},
+                                    {.type = OpType::random, .number = 1})});
+  const Tensor file = Tensor::of(builder.finish());
+  for (const char* part : {"the op odd", "dropout (type 20, number 1)"}) {
+    EXPECT_TRUE(refuses([&] { load_graph(file); }, part, ErrorCode::unsupported));
+  }
+}
+
+TEST(SameDiffReader, RaisesALoopThatUsesConstantsWithoutEnteringThem) {
+  Builder builder;
+  const auto logic = [&](int64_t number, const std::vector<Id>& inputs, int outputs = 1) {
+    return builder.node("", inputs, {.type = OpType::logic, .number = number, .outputs = outputs});
+  };
+  const Id limit = builder.constant(real(100));
+  const Id entered = logic(100, {builder.placeholder()});
+  const Id now = logic(60, {entered, builder.coming(4)});
+  const Id on = logic(30, {now, builder.node("less", {now, limit})}, 2);
+  logic(80, {builder.node("square", {{on.first, 1}})});
+  const Id last = logic(90, {on});
+  EXPECT_TRUE(matches(fetch(builder.load(), last, {{"v2", real(2)}}), real(256)));
+}
+
+TEST(SameDiffReader, RefusesWhatIsDamagedOrInANewerContainer) {
+  Builder builder;
+  builder.node("square", {{7, 0}});
+  std::vector<uint8_t> file = builder.finish();
+  EXPECT_TRUE(refuses([&] { load_graph(Tensor::of(file)); }, "id 7, which is not in the file"));
+  file.resize(file.size() - 20);
+  EXPECT_TRUE(refuses([&] { load_graph(Tensor::of(file)); }, "truncated"));
+
+  const auto names = [](const std::string& start, std::string_view container) {
+    const Tensor bytes = Tensor::of(std::vector<uint8_t>(start.begin(), start.end()));
+    return refuses([&] { load_graph(bytes); }, container, ErrorCode::unsupported);
+  };
+  EXPECT_TRUE(names("SDNB....", ".sdnb"));
+  EXPECT_TRUE(
+      names("PK\x03\x04" + std::string(22, 0) + std::string{10, 0, 0, 0} + "model.sdnb", ".sdz"));
+}
+
+/// Checks the first output of one node over constants.
+void check(const std::string& op, const std::vector<Tensor>& inputs,
+           const Builder::Arguments& arguments, const Tensor& expected) {
+  SCOPED_TRACE(fmt::format("{} ({})", op, arguments.number));
+  Builder builder;
+  std::vector<Id> ids;
+  ids.reserve(inputs.size());
+  for (const Tensor& input : inputs) ids.push_back(builder.constant(input));
+  const Id result = builder.node(op, ids, arguments);
+  try {
+    EXPECT_TRUE(matches(fetch(builder.load(), result), expected, 1e-5));
+  } catch (const Error& error) {
+    ADD_FAILURE() << error.what();
+  }
+}
+
+const Tensor kVector = f({-2, 0.5, 3});
+const Tensor kMatrix = f({1, 2, 3, 4, 5, 6}, {2, 3});
+const Tensor kSquare = f({1, 2, 3, 4}, {2, 2});
+const Tensor kImage = f({1, 2, 3, 4}, {1, 1, 2, 2});
+
+TEST(SameDiffRules, FindAnOpByHashNameOrNumber) {
+  const Tensor squares = f({4, 0.25, 9});
+  check("unheard_of", {kVector}, {.number = samediff::name_hash("square")}, squares);
+  check("Mul", {kVector, kVector}, {}, squares);
+  check("", {kVector}, {.type = OpType::transform_same, .number = 12}, squares);
+  check("square", {kVector}, {.type = OpType::transform_strict, .number = 23}, squares);
+  check("", {kVector, kVector}, {.type = OpType::transform_same, .number = 3}, squares);
+  check("add", {n({1}), f({1.5})}, {.output_dtypes = {10}}, n({2}));
+}
+
+TEST(SameDiffRules, LegacyOps) {
+  check("round", {f({0.5, -2.5})}, {.type = OpType::transform_same}, f({1, -3}));
+  check("gelu", {real(1)}, {.type = OpType::transform_strict}, real(1 / (1 + std::exp(-1.702F))));
+  check("relu", {kVector}, {.scalar = real(1), .type = OpType::scalar}, f({1, 1, 3}));
+  check("rsub_scalar", {kVector}, {.scalar = real(1), .type = OpType::scalar}, f({3, 0.5, -2}));
+  check("leakyrelu", {kVector}, {.scalar = real(0.5), .type = OpType::scalar}, f({-1, 0.5, 3}));
+  check("remainder", {f({5, 4}), f({3, 3})}, {.type = OpType::pairwise}, f({-1, 1}));
+  check("broadcastmul", {kSquare, f({1, 10})}, {.axes = {0}, .type = OpType::broadcast},
+        f({1, 2, 30, 40}, {2, 2}));
+  check("car", {kVector, f({7, 8, 9})}, {.floats = {1, 0, 0, 7}, .type = OpType::pairwise},
+        f({7, 0.5, 9}));
+  check("reduce_sum", {kMatrix}, {.bools = {1}, .axes = {1}, .type = OpType::reduce_same},
+        f({6, 15}, {2, 1}));
+  check("amax", {f({-5, 3})}, {.axes = {INT32_MAX}, .type = OpType::reduce_same}, real(5));
+  check("first_index", {kMatrix}, {.floats = {4, 0, 3}, .axes = {1}, .type = OpType::index_reduce},
+        n({-1, 1}));
+  check("var", {f({1, 3})}, {.type = OpType::summary}, real(2));
+  check("cosinedistance", {f({3, 4}), f({0, 2})}, {.type = OpType::reduce_pair}, real(0.2));
+  check("linspace_random", {real(1), real(2), Tensor::scalar(3)}, {.type = OpType::random},
+        f({1, 1.5, 2}));
+}
+
+TEST(SameDiffRules, ShapesAndIndices) {
+  check("reshape", {kSquare}, {{-99, 4}}, f({1, 2, 3, 4}));
+  check("flatten", {kSquare}, {{'f'}}, f({1, 3, 2, 4}));
+  check("concat", {f({1}), f({2}), n({0})}, {.bools = {1}}, f({1, 2}));
+  check("split", {kMatrix}, {.integers = {3, 1}, .outputs = 3}, f({1, 4}, {2, 1}));
+  check("split_v", {kVector, n({2, 1})}, {.integers = {0}, .outputs = 2}, f({-2, 0.5}));
+  check("unstack", {kMatrix}, {.integers = {1}, .outputs = 3}, f({1, 4}));
+  check("slice", {kMatrix}, {{1, 1, 1, -1}}, f({5, 6}, {1, 2}));
+  check("strided_slice", {kMatrix}, {{0, 0, 2, 0, 1, 1, 0, 2, 0, 1, 2}}, f({4, 6}));
+  check("repeat", {f({1, 2})}, {{2, 0}}, f({1, 1, 2, 2}));
+  check("reverse", {kSquare}, {}, f({4, 3, 2, 1}, {2, 2}));
+  check("roll", {kMatrix}, {{1, 1}}, f({3, 1, 2, 6, 4, 5}, {2, 3}));
+  check("pad", {f({1}), n({1, 2}).reshape({1, 2})}, {{0}, {9}}, f({9, 1, 9, 9}));
+  check("fill", {n({2})}, {.floats = {3}}, f({3, 3}));
+  check("range", {}, {{1, 6, 2}}, n({1, 3, 5}));
+  check("lin_space", {}, {{3}, {0, 1}}, f({0, 0.5, 1}));
+  check("eye", {}, {{1, 2}}, f({1, 0}, {1, 2}));
+  check("select", {Tensor::of<bool>({true, false}), kSquare, f({0, 0, 0, 0}, {2, 2})}, {},
+        f({1, 2, 0, 0}, {2, 2}));
+  check("gather", {kMatrix}, {{1, 2}}, f({3, 6}));
+  check("onehot", {n({1})}, {{-1, 3}, {5, 2}}, f({2, 5, 2}, {1, 3}));
+  check("scatter_add", {kVector, f({2}), f({10})}, {}, f({-2, 0.5, 13}));
+  check("dynamic_stitch", {n({1}), n({2, 0}), f({7}), f({8, 9})}, {}, f({9, 7, 8}));
+  check("unsorted_segment_sum", {kVector, n({1, 0, 1})}, {{3}}, f({0.5, 1, 0}));
+  check("bincount", {n({0, 2, 2})}, {{4}}, Tensor::of<int32_t>({1, 0, 2, 0}));
+  check("top_k", {kVector}, {.integers = {2}, .outputs = 2}, f({3, 0.5}));
+  check("cumsum", {kSquare}, {{1, 0}}, f({0, 1, 3, 6}, {2, 2}));
+  check("reduce_stdev", {kSquare}, {{0}}, f({1, 1}));
+}
+
+TEST(SameDiffRules, Layers) {
+  check("matmul", {kSquare, kMatrix}, {{0, 0, 1}, {2}}, f({18, 38, 24, 52, 30, 66}, {3, 2}));
+  check("tensormmul", {kMatrix, f({1, 10})}, {{1, 0, 1, 0}}, f({41, 52, 63}));
+  check("conv2d", {kImage, f({1, 10}, {1, 2, 1, 1}), f({100}, {1, 1})},
+        {{1, 2, 1, 1, 0, 0, 1, 1, 0, 0}}, f({121, 143}, {1, 1, 2, 1}));
+  check("conv1d", {f({1, 2}, {1, 2, 1}), f({1, 10}, {2, 1, 1})}, {{2, 1, 0, 1, 2, 1}},
+        f({10, 21}, {1, 2, 1}));
+  check("avgpool2d", {kImage}, {{2, 2, 2, 2, 1, 1, 1, 1, 0, 1, 0}},
+        f({0.25, 0.5, 0.75, 1}, {1, 1, 2, 2}));
+  check("upsampling2d", {kImage}, {{1, 2, 1}}, f({1, 1, 2, 2, 3, 3, 4, 4}, {1, 1, 2, 4}));
+  check("resize_nearest_neighbor", {f({1, 2}, {1, 1, 2, 1})}, {{1, 4}},
+        f({1, 1, 2, 2}, {1, 1, 4, 1}));
+  check("biasadd", {kImage, f({10})}, {.bools = {1}}, f({11, 12, 13, 14}, {1, 1, 2, 2}));
+  check("batchnorm", {kSquare, f({1, 3}), f({4, 1}), f({10, 20})}, {{0, 1, 0}, {0}},
+        f({10, 10.5, 20, 21}, {2, 2}));
+  check("layer_norm", {kSquare, f({2, 3})}, {{1}}, f({-2, 3, -2, 3}, {2, 2}));
+  check("lrn", {f({3, 4}, {1, 1, 1, 2})}, {{1}, {0, 1, 0.5}}, f({0.6, 0.8}, {1, 1, 1, 2}));
+  // The keys are alike, so the query takes the mean of the values that the mask shows.
+  check("dot_product_attention",
+        {f({1}, {1, 1, 1}), f({1, 1, 1}, {1, 1, 3}), f({2, 4, 9}, {1, 1, 3}), f({1, 1, 0}, {1, 3})},
+        {{1, 0}}, f({3}, {1, 1, 1}));
+  check("mean_sqerr_loss", {kVector, f({2, 0, 1}), f({0, 0, 0})}, {{3}}, real(8.5));
+  check("huber_loss", {kVector, real(1), f({0, 0, 0})}, {{0}, {1}}, f({1.5, 0.125, 2.5}));
+}
+
+TEST(SameDiffRules, LstmLayer) {
+  // Without activations, i = x, f = 2 x, g = 3 x and o = 4 x. So c is 3 and then 4 * 3 + 2 * 6.
+  const Tensor x = f({1, 2}, {1, 1, 2});
+  const std::vector<Tensor> inputs{x, f({1, 2, 3, 4}, {1, 4}), f({0, 0, 0, 0}, {1, 4})};
+  const FloatList linear{0, 1, 0, 1, 0, 1, 0};
+  check("lstmLayer", inputs, {{2, 0, 3, 3, 3}, linear, {0, 0, 0, 0, 0, 1, 0, 0}},
+        f({12, 192}, {1, 1, 2}));
+  check("lstmLayer", inputs, {{2, 0, 3, 3, 3}, linear, {0, 0, 0, 0, 0, 0, 0, 1}}, f({24}, {1, 1}));
+  // Backwards, c is 12 and then 27, which makes h 96 and 108.
+  check("lstmLayer",
+        {x, f({1, 2, 3, 4, 1, 2, 3, 4}, {2, 1, 4}), f(std::vector<float>(8), {2, 1, 4})},
+        {{2, 3, 3, 3, 3}, linear, {0, 0, 0, 0, 0, 1, 0, 0}}, f({12, 192, 108, 96}, {1, 2, 2}));
+}
+
+}  // namespace
+}  // namespace ndops::test
