@@ -57,15 +57,15 @@ class PlaneBlender {
       int64_t image = begin / strips / bands;
       int64_t top = begin / strips % bands * band;
       for (int64_t item = begin, strip = begin % strips; item < end; ++item) {
+        const int64_t bottom = std::min(top + band, height_);
         if (columns_first_) {
-          blend_band(image, top, std::min(top + band, height_), strip, lines.data(),
-                     held_rows.data());
+          blend_band(image, top, bottom, strip, lines.data(), held_rows.data());
         } else {
-          blend_row(image, top, strip, lines.data());
+          for (int64_t y = top; y < bottom; ++y) blend_row(image, y, strip, lines.data());
         }
         if (++strip < strips) continue;
         strip = 0;
-        top = top + band < height_ ? top + band : 0;
+        top = bottom < height_ ? bottom : 0;
         if (top == 0) ++image;
       }
     };
@@ -107,11 +107,12 @@ class PlaneBlender {
     int64_t image;
   };
 
-  /// As many as keep a strip's lines, and its tables if rows reuse them, in the first cache.
+  /// As many as keep a strip's lines, and its tables, in the first cache.
   int64_t strip_pixels(bool narrow) const {
     constexpr int64_t kCacheBytes = 32 << 10;
     constexpr int64_t kFewestElements = 512;
-    const int64_t lines = columns_first_ ? rows_.taps + 1 + (narrow ? columns_.taps + 1 : 0) : 3;
+    const int64_t tables = narrow ? std::min<int64_t>(columns_.taps + 1, 5) : 0;
+    const int64_t lines = (columns_first_ ? rows_.taps + 1 : 3) + tables;
     return std::max(kCacheBytes / (lines * sum_bytes_), kFewestElements) / channels_;
   }
 
@@ -119,10 +120,11 @@ class PlaneBlender {
     return round_up((pixels * channels_ + kernels_.lanes) * sum_bytes_, kAlignment);
   }
 
-  /// Each band resamples again the rows that it shares with the one above, so bands are as tall as
-  /// sharing the work evenly allows.
+  /// Columns first, each band resamples again the rows that it shares with the one above, so bands
+  /// are as tall as sharing the work evenly allows.
   int64_t band_height(int threads) const {
-    if (!columns_first_) return 1;
+    constexpr int64_t kRowsPerTable = 16;  // Enough to repay bringing a strip's tables in.
+    if (!columns_first_) return lanes_ ? std::min(kRowsPerTable, height_) : 1;
     const int64_t wanted =
         threads == 1 ? 1 : ceil_divide(8 * threads, images_ * std::ssize(strips_));
     const int64_t worthwhile = ceil_divide(rows_.source_size, 4 * rows_.taps);
@@ -158,7 +160,7 @@ class PlaneBlender {
   }
 
   void to_target(LineBlend blend) const {
-    blend.target_ahead = columns_first_ ? target_.row : kPrefetchBytes;
+    blend.target_ahead = columns_first_ || lanes_ ? target_.row : kPrefetchBytes;
     kernels_.to_target(blend);
   }
 

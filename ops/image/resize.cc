@@ -62,6 +62,13 @@ struct AxisResize {
   double roi_start;
   double roi_end;
 
+  /// The size before it is rounded, unless the two differ only by the precision of a scale.
+  double scaled_length() const {
+    const double length = scale * static_cast<double>(source_size);
+    const auto whole = static_cast<double>(size);
+    return std::abs(length - whole) <= 0x1p-23 * whole ? whole : length;
+  }
+
   /// Where output i lies in the source, counted from the centre of its first element.
   template <class Real>
   Real position(Transform transform, int64_t i) const {
@@ -75,7 +82,7 @@ struct AxisResize {
     const auto end = static_cast<Real>(roi_end);
     switch (transform) {
       case Transform::half_pixel_symmetric:
-        return length / 2 * (1 - count / (factor * length)) + centred;
+        return length / 2 * (1 - count / static_cast<Real>(scaled_length())) + centred;
       case Transform::pytorch_half_pixel:
         return size == 1 ? 0 : centred;
       case Transform::tf_half_pixel_for_nn:
@@ -83,7 +90,7 @@ struct AxisResize {
       case Transform::align_corners:
         return size == 1 ? 0 : x * (length - 1) / (count - 1);
       case Transform::align_scaled_corners:
-        return size == 1 ? 0 : x * (length - 1) / (factor * length - 1);
+        return size == 1 ? 0 : x * (length - 1) / (static_cast<Real>(scaled_length()) - 1);
       case Transform::asymmetric:
         return x / factor;
       case Transform::tf_crop_and_resize:
