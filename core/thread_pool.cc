@@ -16,6 +16,7 @@
 #include <system_error>
 #include <thread>
 
+#include "core/float_mode.h"
 #include "core/integer_math.h"
 #include "ndops/launch_context.h"
 #include "ndops/runtime.h"
@@ -73,6 +74,7 @@ class Job {
 
   /// The job may be gone as soon as this returns.
   void work_as_helper(std::atomic<void*>& mailbox) {
+    const SubnormalScope as_the_caller(flushes_subnormals_);
     work(joined_.fetch_add(1, std::memory_order_relaxed));
     // Become idle first, so that the caller's next job finds this worker free.
     mailbox.store(nullptr, std::memory_order_release);
@@ -110,6 +112,7 @@ class Job {
 
   TaskBody body_;
   int participants_;
+  bool flushes_subnormals_ = SubnormalScope::is_flushing();
   std::atomic<int> joined_{1};
   std::atomic<int> helpers_done_{0};
   std::atomic<bool> failed_{false};

@@ -1,8 +1,10 @@
-// Constant folding and common nodes.
+// Work that need not be done, or not twice.
 
+#include <map>
 #include <string>
 #include <unordered_map>
 
+#include "graph/inference.h"
 #include "graph/intrinsics.h"
 #include "graph/rewrite/passes.h"
 
@@ -57,6 +59,29 @@ int64_t merge_common_nodes(Editor& graph) {
     ++merged;
   }
   return merged;
+}
+
+int64_t nest_concats(Editor& graph) {
+  // From the parts followed by the axis, to the result.
+  std::map<ValueIds, ValueId> joined;
+  int64_t nested = 0;
+  for (NodeId id = 0, end = graph.ir().node_count(); id < end; ++id) {
+    if (graph.ir().node(id).op->name != "concat") continue;
+    const Node node = graph.ir().node(id);
+    if (!is_static_op(graph.ir(), node)) continue;
+    const int axis = normalize_axis(node.attribute<int64_t>("axis"), graph.rank(node.outputs[0]));
+    ValueIds key = node.inputs;
+    key.push_back(axis);
+    joined.emplace(key, node.outputs[0]);
+    key.erase(key.end() - 2);
+    if (const auto earlier = joined.find(key); earlier != joined.end()) {
+      graph.stand_for(node);
+      graph.replace(node.outputs[0],
+                    graph.op("concat", {earlier->second, node.inputs.back()}, node.attributes));
+      ++nested;
+    }
+  }
+  return nested;
 }
 
 }  // namespace ndops::graph

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "graph/rewrite/batch_norm.h"
 #include "graph/rewrite/sketch.h"
 
 namespace ndops::graph {
@@ -129,9 +130,8 @@ Rewrite fold_bias(std::string_view layer, std::string_view op, bool negates) {
       });
 }
 
-/// batch_norm(y) = (y - mean) * k + offset, with k = scale / sqrt(variance + epsilon).
+/// ((w x + b) - mean) * k + offset = (w k) x + ((b - mean) k + offset).
 Rewrite fold_batch_norm(std::string_view layer) {
-  enum NormPort : uint8_t { kMean = 1, kVariance, kScale, kOffset };
   Sketch p;
   const Value y = p.op(layer, {p.any(), p.any()});
   return p.rewrite(
@@ -158,14 +158,8 @@ Rewrite fold_batch_norm(std::string_view layer) {
       [=](Editor& graph, const Bound& at) {
         const Node norm = graph.node(at.result());
         LayerCopy fused(graph, at[y]);
-        const DType dtype = graph.spec(at[y]).dtype;
-        const ValueId epsilon = graph.scalar(norm.attribute<double>("epsilon"), dtype);
-        const ValueId deviation =
-            graph.op("sqrt", {graph.op("add", {norm.inputs[kVariance], epsilon})});
-        const ValueId scale =
-            norm.input(kScale) == kNoValue ? graph.scalar(1, dtype) : norm.inputs[kScale];
         fused.shift("subtract", norm.inputs[kMean]);
-        fused.scale("multiply", graph.op("divide", {scale, deviation}));
+        fused.scale("multiply", batch_norm_factors(graph, norm));
         if (norm.input(kOffset) != kNoValue) fused.shift("add", norm.inputs[kOffset]);
         return fused.add();
       });

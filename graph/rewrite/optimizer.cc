@@ -28,6 +28,8 @@ constexpr Pass kMerge{"merge_common_nodes", merge_common_nodes};
 constexpr Pass kSimplify{"simplify", simplify};
 constexpr Pass kLower{"lower_convolutions", lower_convolutions};
 constexpr Pass kTransposes{"cancel_transposes", cancel_transposes};
+constexpr Pass kNest{"nest_concats", nest_concats};
+constexpr Pass kChains{"fuse_elementwise", fuse_elementwise};
 
 struct BuiltIns {
   BuiltIns() {
@@ -191,6 +193,8 @@ void Optimizer::optimize(Graph& graph, std::vector<RewriteReport>* report) const
     return session.apply(built_ins.fusions) || recognized;
   });
   clean_up();
+  session.apply(kNest);
+  if (session.apply(kChains)) session.apply(kFold);
   if (report != nullptr) *report = session.report();
 }
 
@@ -199,7 +203,7 @@ void Optimizer::optimize(Graph& graph, std::vector<RewriteReport>* report) const
 std::vector<std::string> built_in_rewrites() {
   using namespace graph;
   std::vector<std::string> names;
-  for (const Pass& pass : {kFold, kMerge, kSimplify, kLower, kTransposes})
+  for (const Pass& pass : {kFold, kMerge, kSimplify, kLower, kTransposes, kNest, kChains})
     names.emplace_back(pass.name);
   for (const Rewrites* rewrites : {&BuiltIns::get().recognizers, &BuiltIns::get().fusions}) {
     for (const Rewrite& rewrite : *rewrites) {

@@ -19,5 +19,9 @@ int64_t simplify(Editor& graph);
 int64_t lower_convolutions(Editor& graph);
 /// Moves permutations down through the ops that can work in any order of axes, until they cancel.
 int64_t cancel_transposes(Editor& graph);
+/// Lets a concat extend an earlier one of all its parts but the last, so that no part is copied.
+int64_t nest_concats(Editor& graph);
+/// Makes one node of each run of float32 elementwise ops, batch norm with constants among them.
+int64_t fuse_elementwise(Editor& graph);
 
 }  // namespace ndops::graph

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/cards.h"
+#include "core/float_mode.h"
 #include "graph/run/control.h"
 #include "graph/run/lists.h"
 #include "graph/value_type.h"
@@ -22,6 +23,9 @@ struct Run::BoundStep {
   std::vector<size_t> open_inputs{};
   /// For StepKind::op, with the outputs that have a fixed place already set.
   std::optional<detail::Invocation> call{};
+  /// For the layers that a network spends its time in, whose weights may well be subnormal.
+  bool flushes_subnormals =
+      step.node->op->family == "convolution" || step.node->op->name == "attention";
 };
 
 namespace {
@@ -203,8 +207,12 @@ void Run::run_op(BoundStep& bound) {
     if (step.packs) step.packs->order_use(call);
   }
   if (call.op.prepare != nullptr && !step.kernel) call.kernel = prepare_now(step, call);
-  OpContext context(call);
-  call.op.run(context);
+  {
+    std::optional<SubnormalScope> flushing;
+    if (bound.flushes_subnormals) flushing.emplace(true);
+    OpContext context(call);
+    call.op.run(context);
+  }
   if (!step.kernel) call.kernel.reset();
   for (size_t k = 0; k < call.outputs.size(); ++k) {
     const Tensor& place = slots_[step.node->outputs[k]].tensor;

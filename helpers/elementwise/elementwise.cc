@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "core/functors.h"
+#include "core/slots/elementwise_chain.h"
 #include "helpers/elementwise/copy.h"
 #include "helpers/elementwise/kernels.h"
 #include "helpers/elementwise/tiling.h"
@@ -201,8 +202,29 @@ void elementwise(const LaunchContext& context, const helpers::FunctorCall& funct
              });
 }
 
+void elementwise_chain(const LaunchContext& context, std::span<const helpers::ChainLink> links,
+                       std::span<const Tensor* const> inputs, const Tensor& output) {
+  SmallVector<MapKernel, 16> kernels;
+  for (const auto& link : links)
+    kernels.push_back(functor_kernel(link.functor.index, DType::float32).run);
+  map_blocks(context, inputs, DType::float32, output,
+             [&](const void* const* in, void* out, int64_t count) {
+               Block between;
+               for (int k = 0; k < kernels.size(); ++k) {
+                 std::array<const void*, 2> operands{};
+                 for (int i = 0; i < links[k].arity; ++i) {
+                   const int from = links[k].operands[i];
+                   operands[i] = from == helpers::ChainLink::kPrevious ? &between : in[from];
+                 }
+                 kernels[k](links[k].functor.parameters, operands.data(),
+                            k + 1 == kernels.size() ? out : &between, count);
+               }
+             });
+}
+
 }  // namespace
 
+REGISTER_HELPER(helpers::elementwise_chain, cpu, elementwise_chain);
 REGISTER_HELPER(helpers::convert, cpu, convert);
 REGISTER_HELPER(helpers::copy_bytes, cpu, copy_bytes);
 REGISTER_HELPER(helpers::elementwise, cpu, elementwise);

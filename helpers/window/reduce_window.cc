@@ -6,6 +6,7 @@
 #include "core/slots/elementwise.h"
 #include "core/slots/window.h"
 #include "helpers/window/line_slider.h"
+#include "helpers/window/pixel_pass.h"
 #include "helpers/window/plane_pass.h"
 
 namespace ndops::cpu {
@@ -81,6 +82,10 @@ class WindowReduction {
 
   /// Both tensors may have any strides.
   void run(const Tensor& x, const Axes& axes, const Tensor& result) const {
+    const bool has_gaps = !x.is_contiguous() || !result.is_contiguous();
+    if (has_gaps && x.dtype() == compute_ && try_pixel_pass(context_, kernels_, x, axes, result)) {
+      return;
+    }
     Passes passes;
     if (x.size() > 0) passes = plan_passes(axes, x.shape(), kernels_.element_bytes);
     const bool direct_source = x.is_contiguous() && x.dtype() == compute_;

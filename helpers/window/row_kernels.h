@@ -11,7 +11,7 @@
 
 namespace ndops::cpu {
 
-/// The most sources that callers hand to one combine.
+/// The most sources that the sliders hand to one combine.
 inline constexpr int kMaxSources = 24;
 
 /// Rows of `width` bytes, each `source_pitch` after the last in every source.

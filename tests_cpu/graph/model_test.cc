@@ -193,6 +193,23 @@ TEST(Model, WritesPartsOfAConcatAndJoinedHeadsInPlace) {
   EXPECT_TRUE(matches(y, call("softmax", {c})[0], 1e-6));
 }
 
+TEST(Model, FlushesSubnormalsOnlyInsideLayers) {
+  constexpr float kTiny = 1e-40F;
+  Graph graph;
+  const Value x = graph.placeholder("x", DType::float32, {2000, 64});
+  graph.add_output(
+      "layer", graph.op("dense", {x, graph.constant(Random(5).tensor(DType::float32, {64, 64}))}));
+  graph.add_output("sum", graph.op("add", {x, x}));
+  const Tensor tiny = Tensor::scalar(kTiny).broadcast_to({2000, 64}).clone();
+  const std::vector<Tensor> results = Model(graph).run({{"x", tiny}}, {}, {.threads = 4});
+#if defined(__x86_64__)
+  EXPECT_THAT(values_of(results[0]), testing::Each(0));
+#endif
+  EXPECT_THAT(values_of(results[1]), testing::Each(2 * kTiny));
+  EXPECT_THAT(values_of(call("add", {tiny, tiny}, {}, {.threads = 4})[0]),
+              testing::Each(2 * kTiny));
+}
+
 TEST(Model, ServesManyThreadsWithManyShapes) {
   const Graph graph = layers();
   std::vector<Tensor> expected;

@@ -28,7 +28,7 @@ class Grower {
     const Known x = pick();
     const int rank = x.tensor.rank();
     const int64_t axis = random_.integer(0, rank - 1);
-    switch (random_.integer(0, 12)) {
+    switch (random_.integer(0, 13)) {
       case 0:
       case 1:
       case 2:
@@ -52,6 +52,9 @@ class Grower {
       case 10:
         return add("reduce_mean", {x},
                    {{"axes", axis}, {"keep_dims", rank < 3 || random_.chance(0.6)}});
+      case 13:
+        return add("batch_norm", {x, constant({x.tensor.dim(axis)}), ones(x.tensor.dim(axis))},
+                   {{"axis", axis}});
       case 11:
         return add("softmax", {x}, {{"axis", axis}});
       default:
@@ -80,6 +83,11 @@ class Grower {
 
   Known constant(const Shape& shape, double reach = 0.5) {
     const Tensor tensor = random_.tensor(DType::float32, shape, -reach, reach);
+    return {graph_.constant(tensor), tensor};
+  }
+
+  Known ones(int64_t count) {
+    const Tensor tensor = Tensor::of(std::vector<float>(count, 1));
     return {graph_.constant(tensor), tensor};
   }
 

@@ -178,6 +178,28 @@ const std::vector<RewriteCase>& cases() {
        },
        {[](Net& n) { return n("relu", {n.shown(n.conv(n.x))}); },
         [](Net& n) { return n("clip", {n.conv(n.x), n.x}); }}},
+      {"nest_concats",
+       "concat exp neg",
+       [](Net& n) {
+         const Value a = n("exp", {n.x});
+         const Value both = n("concat", {n.x, a});
+         return n("concat", {n.x, a, n("neg", {both})});
+       },
+       {[](Net& n) {
+         const Value a = n("exp", {n.x});
+         return n("concat", {a, n.x, n("neg", {n("concat", {n.x, a})})});
+       }}},
+      {"fuse_elementwise",
+       "elementwise_chain",
+       [](Net& n) {
+         const Value y = n("leaky_relu", {n.norm(n.x, 1)}, {{"alpha", 0.2}});
+         const Value z =
+             n("clip", {n("subtract", {n.x, n("gelu", {y}, {{"approximate", "tanh"}})})},
+               {{"max", 1}});
+         return n("divide", {n("add", {n.weights({4, 1}), z}), n.number(3)});
+       },
+       {[](Net& n) { return n("exp", {n.shown(n("neg", {n.x}))}); },
+        [](Net& n) { return n("add", {n.x, n("exp", {n("reduce_max", {n.x}, {{"axes", 0}})})}); }}},
       {"recognize_silu",
        "silu",
        [](Net& n) { return n("multiply", {n("sigmoid", {n.x}), n.x}); },

@@ -61,17 +61,20 @@ Value unpooled_shape(Node& node) {
   return node.op("add", {scaled, node.integers(offsets)});
 }
 
-/// As in ONNX 1.21's reference, the indices count within the shape that the attributes give, and
-/// output_shape then pads the high ends.
+/// ONNX 1.21 counts the indices within the shape that the attributes give, and ONNX Runtime and
+/// later versions within output_shape. So only an output_shape that is the same has one meaning.
 void max_unpool(Node& node) {
+  Value values = node.input(0);
   const Value shape = unpooled_shape(node);
-  Value result = node.op("max_unpool", {node.input(0), node.input(1), shape});
   if (node.has_input(2)) {
-    const Value high = node.op("subtract", {node.input(2), shape});
-    const Value edges = node.op("stack", {node.op("zeros_as", {high}), high}, {{"axis", 1}});
-    result = node.op("pad", {result, Value(), edges});
+    const Value check =
+        node.op("assert_true", {node.op("equal", {node.input(2), shape})},
+                {{"message",
+                  "an output_shape other than the one that the attributes give is not "
+                  "supported, as versions of ONNX disagree on what the indices then mean"}});
+    values = node.op("after", {values, check});
   }
-  node.set_output(result);
+  node.set_output(node.op("max_unpool", {values, node.input(1), shape}));
 }
 
 void non_zero(Node& node) {

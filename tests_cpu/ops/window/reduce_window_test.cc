@@ -157,6 +157,16 @@ TEST(ReduceWindow, PixelsAndChannels) {
   expect_plain_results(72, {1, 1, 1, 6}, {2, 6, 14, 70}, {0, 3, 9, 0});
 }
 
+TEST(ReduceWindow, SomeChannelsOfWiderPixels) {
+  Random random(3);
+  for (int turn = 0; turn < 60; ++turn) {
+    const Shape shape{random.integer(1, 2), random.integer(1, 7), random.integer(1, 9), 90};
+    const Tensor wide = random_input(random, random.pick({DType::float32, DType::uint8}), shape);
+    const Window window({{}, random_dimension(random, 5), random_dimension(random, 5), {}});
+    expect_plain_result(wide.slice(3, 5, random.integer(64, 85)), kReducers[turn % 3], window);
+  }
+}
+
 TEST(ReduceWindow, ManyTiles) {
   expect_plain_results(6, {20, 8500}, {24, 9000}, {2, 3});
   Random random(2);
