@@ -147,6 +147,14 @@ class Attention {
   Value scores(int64_t stage) {
     REQUIRE_TRUE(stage >= 0 && stage <= 3, "qk_matmul_output_mode must be from 0 to 3, got {}",
                  stage);
+    // ONNX 1.21 applies the mask before the softcap, and later versions after it.
+    const bool is_masked = mask_.defined() || causal_;
+    if (stage == 1 ? is_masked || softcap_ > 0 : stage == 2 && is_masked && softcap_ > 0) {
+      fail(ErrorCode::unsupported,
+           "qk_matmul_output_mode {} is not supported with this mask and softcap, as versions of "
+           "ONNX disagree on which comes first",
+           stage);
+    }
     // The query heads that share a key head become more of its queries.
     const Value depth = size_at(node_, query_, 3);
     const Value stacked =
