@@ -32,7 +32,8 @@ enum class Kind : uint8_t {
 };
 
 struct Node {
-  std::string label{};  ///< For errors and profiles.
+  std::string_view name{};  ///< What the graph's nodes are labelled with.
+  std::string label{};      ///< Names it in the refusals of the import.
   Kind kind = Kind::ordinary;
   std::vector<Port> inputs{};
   std::vector<int> controls{};  ///< The nodes that must have run first.

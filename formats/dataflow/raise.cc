@@ -108,9 +108,8 @@ class Raiser {
 
   /// Runs `action`, which gives the results of `ids`, or else marks those as failed.
   void attempt(Scope& scope, const std::vector<int>& ids, FunctionRef<void()> action) {
-    const std::string& label = nodes_[ids[0]].label;
-    emit_.graph().set_label(label);
-    if (problems_.attempt(label, action)) return;
+    emit_.graph().set_label(nodes_[ids[0]].name);
+    if (problems_.attempt(nodes_[ids[0]].label, action)) return;
     for (const int id : ids) scope.results[id] = {.failed = true};
   }
 
@@ -175,7 +174,7 @@ class Raiser {
       targets.insert(targets.end(), nodes_[merge].controls.begin(), nodes_[merge].controls.end());
     }
     add(branch, targets);
-    emit_.graph().set_label(nodes_[merges[0]].label);
+    emit_.graph().set_label(nodes_[merges[0]].name);
 
     Values values;
     for (size_t k = 0; k < merges.size(); ++k) {
@@ -241,7 +240,7 @@ class Raiser {
       targets.reserve(ports.size());
       for (const Port port : ports) targets.push_back(port.node);
       add(part, targets);
-      emit_.graph().set_label(nodes_[loop.exits[0]].label);
+      emit_.graph().set_label(nodes_[loop.exits[0]].name);
       Values values;
       for (const Port port : ports) {
         values.push_back(value(part, port));

@@ -106,14 +106,15 @@ Wiring::Wiring(const FlatGraph& graph) : source(graph) {
     REQUIRE_TRUE(by_id.emplace(variable.id.first, nodes.size()).second,
                  "two variables have the id {}", variable.id.first);
     stored.push_back(&variable);
-    nodes.push_back({.label = fmt::format("variable '{}'", variable.name)});
+    nodes.push_back({.name = variable.name, .label = fmt::format("variable '{}'", variable.name)});
   }
   for (const Operation& each : graph.operations) {
     const int id = std::ssize(nodes);
     REQUIRE_TRUE(by_id.emplace(each.id, id).second, "two nodes have the id {}", each.id);
     by_name.emplace(each.name, id);
     for (int k = 0; k < std::ssize(each.output_names); ++k) ports[each.output_names[k]] = {id, k};
-    nodes.push_back({.label = fmt::format("node '{}' ({})", each.name, each.op_name),
+    nodes.push_back({.name = each.name,
+                     .label = fmt::format("node '{}' ({})", each.name, each.op_name),
                      .kind = kind_of(each),
                      .loop = loop_of(each)});
   }

@@ -60,6 +60,7 @@ void Wiring::connect(std::string_view function) {
   for (size_t id = 0; id < definitions_.size(); ++id) {
     const NodeDef& definition = definitions_[id];
     dataflow::Node& made = nodes_[id];
+    made.name = definition.name;
     made.label = label_of(definition, function);
     made.kind = kind_of(definition.op);
     try {

@@ -55,9 +55,12 @@ Tensor rearranged(const PrepareContext& op, std::string_view input, const Steps&
 struct Plain {
   static ConvolutionSpec spec(const OpArguments& op, const Operands& operands) {
     const HwioWeights& weights = operands.weights;
+    auto groups = op.attr<int64_t>("groups");
+    if (groups == 0) {
+      groups = std::max<int64_t>(operands.channels / std::max<int64_t>(weights.inputs(), 1), 1);
+    }
     return operands.spec({weights.inputs(), weights.outputs()},
-                         spatial_window(op, weights.kernel(), operands.spatial),
-                         op.attr<int64_t>("groups"));
+                         spatial_window(op, weights.kernel(), operands.spatial), groups);
   }
   static Steps weight_steps(const OpArguments& /*op*/, const HwioWeights& weights) {
     return {{weights.axes(), weights.shape()}};
@@ -206,7 +209,10 @@ OpBuilder front_door(std::string_view name, std::string_view weights_doc) {
       })
       .implementation(run_layer<Rank>);
   if constexpr (!std::is_same_v<Kind, Depthwise>) {
-    builder.attr("groups", 1, "Splits the channels and the outputs into separate convolutions.");
+    builder.attr(
+        "groups", 1,
+        fmt::format("Splits the channels and the outputs into separate convolutions.{}",
+                    std::is_same_v<Kind, Plain> ? " 0 means as many as the weights imply." : ""));
   }
   return builder;
 }

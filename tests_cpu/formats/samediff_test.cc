@@ -220,6 +220,19 @@ TEST(SameDiffRules, Layers) {
   check("huber_loss", {kVector, real(1), f({0, 0, 0})}, {{0}, {1}}, f({1.5, 0.125, 2.5}));
 }
 
+TEST(SameDiffRules, NeedNoRankUntilARun) {
+  Builder builder;
+  const Id x = builder.placeholder();
+  const Id gain = builder.constant(f({2, 3}));
+  const Id normal = builder.node("layer_norm", {x, gain}, {{2}});
+  const Id scaled =
+      builder.node("broadcastmul", {x, gain}, {.axes = {1}, .type = OpType::broadcast});
+  const Graph graph = builder.load();
+  const NamedTensor fed{"v1", kSquare.reshape({1, 2, 2})};
+  EXPECT_TRUE(matches(fetch(graph, normal, {fed}), f({-2, 2, -3, 3}, {1, 2, 2}), 1e-5));
+  EXPECT_TRUE(matches(fetch(graph, scaled, {fed}), f({2, 4, 9, 12}, {1, 2, 2})));
+}
+
 TEST(SameDiffRules, LstmLayer) {
   // Without activations, i = x, f = 2 x, g = 3 x and o = 4 x. So c is 3 and then 4 * 3 + 2 * 6.
   const Tensor x = f({1, 2}, {1, 1, 2});

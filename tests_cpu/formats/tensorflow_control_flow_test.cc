@@ -35,6 +35,8 @@ TEST(TensorFlowAssert, RunsOnlyForWhatDependsOnIt) {
   EXPECT_TRUE(gives(file, {{"x", real(1)}, {"q", flag(true)}}, "y", real(-1)));
   EXPECT_TRUE(asserts(file, {{"x", real(1)}, {"q", flag(false)}}, "y"));
   EXPECT_TRUE(gives(file, {{"x", real(1)}}, "z", real(-1)));
+  EXPECT_TRUE(refuses([&] { Model(load(file)).run({{"x", real(1)}, {"q", flag(false)}}, {"y"}); },
+                      "node 'check': "));
   EXPECT_EQ(count_of(file, "after"), 2);
   EXPECT_EQ(count_of(kInputs + nodes("z Neg x; all NoOp ^z; y Neg x ^all"), "after"), 0);
 }

@@ -59,6 +59,12 @@ TEST(TensorFlowReader, LetsARunOverrideADefault) {
   EXPECT_TRUE(gives(file, {{"x", Tensor::scalar(1.0F)}}, "y", Tensor::scalar(-1.0F)));
 }
 
+TEST(TensorFlowReader, DropsThePlaceholdersThatFreezingLeavesBehind) {
+  constexpr int64_t kVariant = 21;
+  const Bytes file = input("x") + input("unused_control_flow_input_3", kVariant);
+  EXPECT_EQ(load(file).placeholders().size(), 1U);
+}
+
 TEST(TensorFlowReader, LoadsALongChainWrittenBackwards) {
   constexpr int kLength = 50000;
   Bytes file;
@@ -106,11 +112,11 @@ TEST(TensorFlowReader, HasOneRuleForEachOp) {
 TEST(TensorFlowLayers, ConvolvesInGroupsWithExplicitPadding) {
   // Each channel is a group. One row of padding comes before, and one column after.
   const Bytes file =
-      floats("x", {1, 10, 2, 20}, {1, 1, 2, 2}) + floats("w", {2, 3}, {1, 1, 1, 2}) +
+      input("x") + floats("w", {2, 3}, {1, 1, 1, 2}) +
       node("y Conv2D x w", {{"strides", integers({1, 1, 1, 1})},
                             {"padding", word("EXPLICIT")},
                             {"explicit_paddings", integers({0, 0, 1, 0, 0, 1, 0, 0})}});
-  EXPECT_TRUE(gives(file, {}, "y",
+  EXPECT_TRUE(gives(file, {{"x", Tensor::of<float>({1, 10, 2, 20}, {1, 1, 2, 2})}}, "y",
                     Tensor::of<float>({0, 0, 0, 0, 0, 0, 2, 30, 4, 60, 0, 0}, {1, 2, 3, 2})));
 }
 

@@ -1,7 +1,5 @@
 // The legacy scalar, broadcast and pairwise ops, which apply the same functions of two operands.
 
-#include <algorithm>
-
 #include "formats/samediff/rules/conditions.h"
 
 namespace ndops::samediff {
@@ -11,12 +9,12 @@ using Formula = std::function<Value(const Node& node, Value x, Value y)>;
 
 /// A broadcast op lays y along the axes of x that the node names.
 Value laid_along_axes(const Node& node, Value x, Value y) {
-  const int rank = node.required_rank(x, "the input of a broadcast op");
-  if (node.required_rank(y, "the operand of a broadcast op") == rank) return y;
-  std::vector<bool> is_named(rank);
-  for (const int64_t axis : node.operation().axes) is_named[normalize_axis(axis, rank)] = true;
+  const std::optional<int> rank = node.known_rank(x);
+  if (rank && rank == node.known_rank(y)) return y;
+  const Value axes = node.integers(node.operation().axes);
+  const Value sizes = node.op("shape_of", {x});
   const Value shape = node.op(
-      "select", {node.constant(Tensor::of(is_named)), node.op("shape_of", {x}), node.integer(1)});
+      "scatter_update", {node.op("ones_as", {sizes}), axes, node.op("gather", {sizes, axes})});
   return node.op("reshape", {y, shape});
 }
 

@@ -23,13 +23,18 @@ Value standardized(const Node& node, Value axes) {
   return node.op("divide_no_nan", {centered, node.op("reduce_stdev", {x, axes}, keep)});
 }
 
+/// As many ones as x has axes beyond `others`. Its rank may not be known until a run.
+Value ones_for_axes(const Node& node, Value x, int others) {
+  return node.op("ones_as", {node.op("shape_of", {x}, {{"begin", others}})});
+}
+
 /// The gain and the bias lie along the channels, whichever axes are normalised.
 void layer_norm(Node& node) {
   const auto along_channels = [&](Value vector) {
     if (!node.bool_arg(0, true)) return vector;
-    IntList shape(std::max(node.required_rank(node.input(0), "x") - 1, 1), 1);
-    shape[0] = -1;
-    return node.op("reshape", {vector}, {{"shape", shape}});
+    const Value shape =
+        node.op("concat", {node.integers({-1}), ones_for_axes(node, node.input(0), 2)});
+    return node.op("reshape", {vector, shape});
   };
   Value y = standardized(node, node.integers(node.int_args()));
   y = node.op("multiply", {y, along_channels(node.input(1))});
@@ -53,15 +58,17 @@ void clip_by_norm(Node& node) {
 }
 
 /// libnd4j has the features before the time: [batch, heads..., features, time]. The mask is
-/// [batch, time], and `mask_axes` are those that it lacks. Gives the result and the weights.
-Values attend(const Node& node, const Values& operands, Value mask, const IntList& mask_axes) {
+/// [batch, time]. Gives the result and the weights.
+Values attend(const Node& node, const Values& operands, Value mask) {
   Value scores = node.op("matmul", {operands[1], operands[0]}, {{"transpose_a", true}});
   if (node.int_arg(0) != 0) {
     const Value depth = node.op("size_at", {operands[1]}, {{"axis", -2}});
     scores = node.op("divide", {scores, node.op("sqrt", {node.cast(depth, node.dtype(scores))})});
   }
   if (mask.defined()) {
-    mask = node.op("expand_dims", {node.cast(mask, node.dtype(scores))}, {{"axes", mask_axes}});
+    const Value shape = node.op("concat", {node.op("shape_of", {mask}, {{"end", 1}}),
+                                           ones_for_axes(node, scores, 3), node.integers({-1, 1})});
+    mask = node.op("reshape", {node.cast(mask, node.dtype(scores)), shape});
     const Value hidden = node.op("subtract", {mask, node.scalar_like(1, mask)});
     scores = node.op("add", {scores, node.op("multiply", {hidden, node.scalar_like(1e9, mask)})});
   }
@@ -75,10 +82,8 @@ void set_attention_outputs(Node& node, Values results) {
 }
 
 void attention(Node& node) {
-  const Value mask = node.optional_input(3);
-  const bool has_heads = mask.defined() && node.required_rank(node.input(0), "the queries") == 4;
-  set_attention_outputs(node, attend(node, {node.input(0), node.input(1), node.input(2)}, mask,
-                                     has_heads ? IntList{1, 3} : IntList{2}));
+  const Values operands{node.input(0), node.input(1), node.input(2)};
+  set_attention_outputs(node, attend(node, operands, node.optional_input(3)));
 }
 
 /// The queries, keys and values, their three projections, the result's, and perhaps a mask.
@@ -88,7 +93,7 @@ void multi_head_attention(Node& node) {
     const Value for_each_head = node.op("expand_dims", {node.input(k)}, {{"axes", 1}});
     projected.push_back(node.op("matmul", {node.input(k + 3), for_each_head}));
   }
-  Values results = attend(node, projected, node.optional_input(7), {1, 3});
+  Values results = attend(node, projected, node.optional_input(7));
   const Value shape =
       node.op("concat", {node.op("shape_of", {results[0]}, {{"end", 1}}), node.integers({-1}),
                          node.op("shape_of", {results[0]}, {{"begin", 3}})});

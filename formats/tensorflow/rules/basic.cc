@@ -21,6 +21,8 @@ Placeholder declared_placeholder(const Node& node) {
 }
 
 void placeholder(Node& node) {
+  // Freezing leaves these behind, unconnected, when it copies a loop. Some would hold lists.
+  if (node.name().find("unused_control_flow_input") != std::string_view::npos) return;
   node.set_output(node.graph().placeholder(declared_placeholder(node)));
 }
 

@@ -94,22 +94,12 @@ void emit_layer(Node& node, std::string_view op, Value x, Value weights,
       node.op(op, {node.cast(x, computed), node.cast(weights, computed)}, attributes), dtype));
 }
 
-/// Groups are implied: the filter takes fewer channels than there are. Unknown sizes mean one
-/// group, and the layer then refuses a run for which that is wrong.
-int64_t group_count(std::optional<int64_t> channels, std::optional<int64_t> filter_channels) {
-  return channels && filter_channels && *filter_channels > 0
-             ? std::max<int64_t>(*channels / *filter_channels, 1)
-             : 1;
-}
-
+/// Groups are implied: the filter takes fewer channels than there are.
 template <int Rank>
 void convolution(Node& node) {
-  const Value x = node.input(0);
-  const Value filter = node.input(1);
   Attributes attributes = Geometry(node, Rank).attributes();
-  attributes.push_back({"groups", group_count(node.known_size(x, node.is_channels_first() ? 1 : -1),
-                                              node.known_size(filter, Rank))});
-  emit_layer(node, fmt::format("conv{}d", Rank), x, filter, attributes);
+  attributes.push_back({"groups", 0});
+  emit_layer(node, fmt::format("conv{}d", Rank), node.input(0), node.input(1), attributes);
 }
 
 void depthwise_convolution(Node& node) {
@@ -125,9 +115,10 @@ void transposed_convolution(Node& node, Value filter, std::optional<int64_t> gro
   const bool has_all_axes = node.known_size(shape, 0) != Rank;
   const int64_t first = has_all_axes ? (node.is_channels_first() ? 2 : 1) : 0;
   const Geometry geometry(node, Rank);
-  if (!groups && sizes && has_all_axes) {
+  const int64_t filter_channels = node.known_size(filter, Rank).value_or(0);
+  if (!groups && sizes && has_all_axes && filter_channels > 0) {
     const IntList& all = geometry.checked(*sizes, "input_sizes");
-    groups = group_count(first == 2 ? all[1] : all.back(), node.known_size(filter, Rank));
+    groups = (first == 2 ? all[1] : all.back()) / filter_channels;
   }
   Attributes attributes = geometry.attributes();
   attributes.push_back({"groups", groups.value_or(1)});
@@ -135,8 +126,8 @@ void transposed_convolution(Node& node, Value filter, std::optional<int64_t> gro
       node.op("strided_slice", {shape}, {{"begin", first}, {"end", first + Rank}});
   const Value y = node.op(fmt::format("deconv{}d", Rank),
                           {node.input(2), filter, Value(), spatial_sizes}, attributes);
-  // Where the groups had to be guessed, a wrong guess must not pass.
-  node.set_output(groups || !has_all_axes ? y : node.op("reshape", {y, shape}));
+  // A batch or a number of channels that is not the one asked for must not pass.
+  node.set_output(has_all_axes && !groups ? node.op("reshape", {y, shape}) : y);
 }
 
 template <int Rank>
