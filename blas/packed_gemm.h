@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "blas/output.h"
+#include "blas/prefetcher.h"
 #include "core/integer_math.h"
 
 // C = A * B for float and double, where B, the weights, is packed once.
@@ -27,20 +29,16 @@ using Tap = std::array<const T*, kTileRows>;
 template <class T>
 struct RowTile {
   const Tap<T>* taps;
+  /// Added to their pointers, so that tiles can share taps.
+  int64_t tap_offset;
   int rows;
   /// The output's row for each.
   std::array<int64_t, kTileRows> targets;
 };
 
-/// Memory that will be read next. The kernels fetch it bit by bit while they compute.
-struct Upcoming {
-  const void* start = nullptr;
-  int64_t bytes = 0;
-};
-
 /// A pass covers about this much of a product's depth, so that a block of A and two stretches of
 /// a panel, the one in use and the next, fit in L2 together.
-inline constexpr int64_t kPassDepth = 384;
+inline constexpr int64_t kPassDepth = 512;
 
 /// Part of a product's depth: some whole taps, or part of one.
 struct Pass {
@@ -56,16 +54,17 @@ struct Pass {
   int64_t rows() const { return tap_count * depth; }
 };
 
-/// Calls visit(pass) for nearly equal passes over `tap_count` taps of `depth` elements, in order.
+/// Calls visit(pass) for nearly equal passes of about `most` rows over `tap_count` taps of `depth`
+/// elements, in order.
 template <class Visit>
-void for_each_pass(int64_t tap_count, int64_t depth, const Visit& visit) {
+void for_each_pass(int64_t tap_count, int64_t depth, int64_t most, const Visit& visit) {
   const int64_t total = tap_count * depth;
-  if (total <= kPassDepth) {
+  if (total <= most) {
     visit(Pass{0, tap_count, 0, depth, 0, true});
     return;
   }
-  const int64_t taps = ceil_divide(tap_count, ceil_divide(total, kPassDepth));
-  const int64_t step = ceil_divide(depth, ceil_divide(depth, kPassDepth));
+  const int64_t taps = ceil_divide(tap_count, ceil_divide(total, most));
+  const int64_t step = ceil_divide(depth, ceil_divide(depth, most));
   for (int64_t tap = 0; tap < tap_count; tap += taps) {
     for (int64_t first = 0; first < depth; first += step) {
       Pass pass{tap,
@@ -84,29 +83,25 @@ void for_each_pass(int64_t tap_count, int64_t depth, const Visit& visit) {
 /// later ones add to it, and the last finishes it.
 template <class T>
 struct PanelProduct {
-  const RowTile<T>* tiles;
-  int64_t tile_count;
+  std::span<const RowTile<T>> tiles;
   /// Added to each tap's pointers.
   int64_t tap_offset;
   Pass pass;
-  /// [the whole depth][PanelLayout::padded(columns)], aligned to a vector.
+  /// [the whole depth][the columns, padded to whole vectors], aligned to a vector.
   const T* panel;
   int64_t columns;
-  Output<T> output;
-  Upcoming upcoming;
+  const Output<T>& output;
+  Stream next_weights;
+  Prefetcher& next_pixels;
 };
 
-/// How packed B is cut into panels of columns. Each is stored row by row, and the last is padded
-/// with zeros to whole vectors.
+/// The widest panel of columns that a kernel takes.
 struct PanelLayout {
   int64_t lanes;
-  int64_t width;
+  int64_t vectors;
 
+  int64_t width() const { return vectors * lanes; }
   int64_t padded(int64_t columns) const { return round_up(columns, lanes); }
-  int64_t count(int64_t columns) const { return ceil_divide(columns, width); }
-  int64_t columns_in(int64_t panel, int64_t columns) const {
-    return std::min(width, columns - panel * width);
-  }
 };
 
 /// The GEMM of one instruction set. Weights that are packed in its layout serve only it.

@@ -79,16 +79,84 @@ HWY_INLINE void for_each_vector(int64_t size, const Visit& visit) {
   if (start < size) visit(start, size - start);
 }
 
-/// NaN passes through.
+// These three pass a NaN in x on. x86's instructions return their second operand if either is NaN.
+
 template <class V>
-HWY_INLINE V clip(V x, V lowest, V highest) {
+HWY_INLINE V at_least(V x, V lowest) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  // These instructions return their second operand if either is NaN.
-  return hn::Min(highest, hn::Max(lowest, x));
+  return hn::Max(lowest, x);
 #else
-  x = hn::IfThenElse(hn::Lt(x, lowest), lowest, x);
+  return hn::IfThenElse(hn::Lt(x, lowest), lowest, x);
+#endif
+}
+
+template <class V>
+HWY_INLINE V at_most(V x, V highest) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  return hn::Min(highest, x);
+#else
   return hn::IfThenElse(hn::Gt(x, highest), highest, x);
 #endif
+}
+
+template <class V>
+HWY_INLINE V clip(V x, V lowest, V highest) {
+  return at_most(at_least(x, lowest), highest);
+}
+
+/// `value`, hidden from the optimiser, which would otherwise work out every address of an unrolled
+/// loop beforehand and run out of registers.
+template <class Integer>
+HWY_INLINE Integer opaque(Integer value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
+/// sum += a * b. Left to choose among x86's three forms of it, the compiler moves the sums of an
+/// unrolled loop between registers.
+template <class V>
+HWY_INLINE void add_product(V& sum, V a, V b) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  auto raw = sum.raw;  // An operand that is part of an array would keep all of that in memory.
+  if constexpr (std::is_same_v<V, Vector<float>>) {
+    asm volatile("vfmadd231ps %2, %1, %0" : "+v"(raw) : "v"(a.raw), "v"(b.raw));
+  } else {
+    asm volatile("vfmadd231pd %2, %1, %0" : "+v"(raw) : "v"(a.raw), "v"(b.raw));
+  }
+  sum = V{raw};
+#else
+  sum = hn::MulAdd(a, b, sum);
+#endif
+}
+
+/// The same with `element` in every lane of a, which AVX-512 loads within the one instruction.
+template <class T>
+HWY_INLINE void add_product(Vector<T>& sum, const T* element, Vector<T> b) {
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (std::is_same_v<T, float>) {
+    auto raw = sum.raw;
+    asm volatile("vfmadd231ps %2%{1to16%}, %1, %0" : "+v"(raw) : "v"(b.raw), "m"(*element));
+    sum = Vector<T>{raw};
+    return;
+  }
+#endif
+  add_product(sum, hn::Set(hn::ScalableTag<T>(), *element), b);
+}
+
+/// One step of a GEMM: sums[r] += *element(r) * (the vectors at `weights`).
+template <class T, int Height, int Vectors, class Element>
+HWY_INLINE void multiply_step(Vector<T> (&sums)[Height][Vectors], const T* weights,
+                              const Element& element) {
+  Vector<T> factors[Vectors];
+  NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) factors[v] = load(weights + v * kLanes<T>);
+  NDOPS_UNROLL for (int r = 0; r < Height; ++r) {
+    if constexpr (Vectors == 1) {
+      add_product(sums[r][0], element(r), factors[0]);
+    } else {
+      const Vector<T> value = hn::Set(hn::ScalableTag<T>(), *element(r));
+      NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) add_product(sums[r][v], value, factors[v]);
+    }
+  }
 }
 
 /// A result's last steps in registers: the residual and the clamp. A copy of the output's fields,
@@ -102,8 +170,6 @@ class Finisher {
         values_(output.values),
         residual_(output.residual),
         clamps_(output.clamps()) {}
-
-  bool only_stores() const { return !residual_ && !clamps_; }
 
   template <class Count = Whole>
   HWY_INLINE void operator()(Vector<T> sum, int64_t row, int64_t column, Count count = {}) const {

@@ -123,7 +123,7 @@ class Attention {
 
   void pack(StridedRows<const T> keys, StridedRows<const T> values, int64_t count, T* packed_keys,
             T* packed_values) const {
-    const int64_t width = layout().width;
+    const int64_t width = layout().width();
     for (int64_t first = 0; first < count; first += width) {
       kernels_.pack_keys(keys.from(first), std::min(width, count - first), depth_,
                          static_cast<T>(scoring_.scale), packed_keys + first * depth_);
@@ -144,23 +144,25 @@ class Attention {
     for (int64_t tile = 0; tile < tile_count; ++tile) {
       const int64_t first = tile * blas::kTileRows;
       tiles[tile].taps = &taps[tile];
+      tiles[tile].tap_offset = 0;
       tiles[tile].rows = static_cast<int>(std::min<int64_t>(blas::kTileRows, rows - first));
       for (int i = 0; i < tiles[tile].rows; ++i) {
         taps[tile][i] = left[first + i];
         tiles[tile].targets[i] = first + i;
       }
     }
-    for (int64_t first = 0; first < columns; first += layout().width) {
+    blas::Prefetcher idle;
+    for (int64_t first = 0; first < columns; first += layout().width()) {
       gemm_.multiply(
-          {.tiles = tiles.data(),
-           .tile_count = tile_count,
+          {.tiles = std::span(tiles).first(tile_count),
            .tap_offset = 0,
            .pass = {0, 1, 0, depth, 0, true},
            .panel = right.data + first * right.rows,
-           .columns = layout().padded(std::min(layout().width, right.columns - first)),
+           .columns = layout().padded(std::min(layout().width(), right.columns - first)),
            .output = {.values = product.from_column(first),
                       .residual = {adds ? product.data + first : nullptr, product.stride}},
-           .upcoming = {}});
+           .next_weights = {},
+           .next_pixels = idle});
     }
   }
 

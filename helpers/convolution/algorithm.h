@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -18,6 +19,20 @@ struct Channels {
   int64_t all_inputs() const { return groups * inputs; }
   int64_t all_outputs() const { return groups * outputs; }
   bool is_depthwise() const { return inputs == 1; }
+};
+
+/// The indices from `begin` up to `end`.
+struct Part {
+  Part(int64_t first, int64_t after) : begin(first), end(after) {}
+  /// Part `index` of `parts` nearly equal ranges that cover 0 to `count`.
+  Part(int64_t count, int64_t parts, int64_t index)
+      : begin(index * (count / parts) + std::min(index, count % parts)),
+        end(begin + count / parts + (index < count % parts ? 1 : 0)) {}
+
+  int64_t size() const { return end - begin; }
+
+  int64_t begin;
+  int64_t end;
 };
 
 /// A window dimension over an image's axis. The low padding and the number of outputs say which
@@ -50,6 +65,12 @@ struct Geometry {
     return batch * axes[0].outputs * axes[1].outputs * axes[2].outputs;
   }
   int64_t taps() const { return axes[0].window.size * axes[1].window.size * axes[2].window.size; }
+  /// Under base dilation, about one tap in this many meets an input.
+  int64_t taps_per_input() const {
+    int64_t taps = 1;
+    for (const Axis& axis : axes) taps *= std::min(axis.window.size, axis.window.base_dilation);
+    return taps;
+  }
 };
 
 /// Images to convolve, with a row of channels for each pixel.
@@ -60,12 +81,23 @@ struct Images {
   blas::Output<T> output;
 };
 
+/// Adds all that finishing `columns` of some pixels touches.
+template <class T>
+void prefetch_output(blas::Prefetcher& prefetcher, const blas::Output<T>& output, Part pixels,
+                     int64_t columns) {
+  prefetcher.add(output.values, pixels.begin, pixels.size(), columns);
+  prefetcher.add(output.residual ? output.residual : output.late_residual, pixels.begin,
+                 pixels.size(), columns);
+}
+
 /// A way to convolve in float or double, holding its packed weights.
 template <class T>
 class Algorithm {
  public:
   virtual ~Algorithm() = default;
   virtual void run(const LaunchContext& context, const Images<T>& images) const = 0;
+  /// Bands of a multiple of this many rows give the same bits as the whole, and waste no work.
+  virtual int64_t row_multiple() const { return 2; }
 };
 
 /// What an algorithm is made from.
@@ -87,14 +119,19 @@ template <class T>
 std::unique_ptr<Algorithm<T>> make_direct_algorithm(const LaunchContext& context,
                                                     const Filter& filter);
 
-/// `tile_size` is that of the output: 2 or 4.
+/// `tile_size` is that of the output: 2 or 4. With `keeps_filters`, see FilterProduct.
 template <class T>
 std::unique_ptr<Algorithm<T>> make_winograd_algorithm(const LaunchContext& context,
-                                                      const Filter& filter, int tile_size);
+                                                      const Filter& filter, int tile_size,
+                                                      bool keeps_filters);
 
 /// The algorithm that the cost model expects to be fastest, on vectors of `lanes` elements. It
 /// depends on nothing else: not on timing, threads or cache sizes.
 ConvolutionAlgorithm choose_algorithm(const ConvolutionSpec& spec, const Channels& channels,
                                       int64_t lanes, int64_t element_bytes);
+
+/// Likewise, whether winograd_4x4 is faster with the filters left as they are; see FilterProduct.
+bool winograd_keeps_filters(const ConvolutionSpec& spec, const Channels& channels, int64_t lanes,
+                            int64_t element_bytes);
 
 }  // namespace ndops::cpu

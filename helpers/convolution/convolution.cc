@@ -35,19 +35,21 @@ class CpuConvolution final : public ConvolutionKernel {
     const Channels channels{spec.groups, weights.dim(-2), weights.dim(-1) / spec.groups};
     const Filter filter{channels, geometry_, spec.window, weights, packed};
 
+    const int64_t lanes = blas::PackedGemm<T>::best().layout.lanes;
     ConvolutionAlgorithm algorithm = spec.algorithm;
     if (algorithm == ConvolutionAlgorithm::automatic) {
-      algorithm =
-          choose_algorithm(spec, channels, blas::PackedGemm<T>::best().layout.lanes, sizeof(T));
+      algorithm = choose_algorithm(spec, channels, lanes, sizeof(T));
     }
     if (algorithm == ConvolutionAlgorithm::gemm) {
       algorithm_ = make_gemm_algorithm<T>(context, filter);
     } else if (algorithm == ConvolutionAlgorithm::direct) {
       algorithm_ = make_direct_algorithm<T>(context, filter);
       if (channels.is_depthwise()) channel_copies_ = channels.outputs;
+    } else if (algorithm == ConvolutionAlgorithm::winograd_2x2) {
+      algorithm_ = make_winograd_algorithm<T>(context, filter, 2, false);
     } else {
       algorithm_ = make_winograd_algorithm<T>(
-          context, filter, algorithm == ConvolutionAlgorithm::winograd_2x2 ? 2 : 4);
+          context, filter, 4, winograd_keeps_filters(spec, channels, lanes, sizeof(T)));
     }
   }
 
@@ -84,21 +86,20 @@ class CpuConvolution final : public ConvolutionKernel {
   void run_in_bands(const LaunchContext& context, int64_t staged, const Tensor& x,
                     const Tensor& residual, const Tensor& y) const {
     constexpr int64_t kSharedBandElements = (4 << 20) / sizeof(T);
-    // Whole Winograd tiles, so that the results do not depend on the bands.
-    constexpr int64_t kRowMultiple = 4;
+    const int64_t row_multiple = algorithm_->row_multiple();
     const int64_t cache_elements = blas::l2_cache_bytes() / int64_t{sizeof(T)};
     const int64_t batch = y.dim(0);
     const int64_t height = y.dim(1);
     const int64_t threads = context.thread_count();
     const bool each_its_own = weight_count_ <= cache_elements / 16 &&
                               staged >= cache_elements / 8 &&
-                              batch * (height / kRowMultiple) >= 4 * threads;
+                              batch * (height / row_multiple) >= 4 * threads;
     const int64_t band_elements =
         each_its_own ? std::min(cache_elements / 4, staged / (4 * threads)) : kSharedBandElements;
     const int64_t image_elements = ceil_divide(staged, batch);
     const int64_t images = std::max<int64_t>(band_elements / image_elements, 1);
     const int64_t rows =
-        round_up(ceil_divide(height, ceil_divide(image_elements, band_elements)), kRowMultiple);
+        round_up(ceil_divide(height, ceil_divide(image_elements, band_elements)), row_multiple);
     const int64_t bands = ceil_divide(height, rows);
 
     LaunchContext across = context;

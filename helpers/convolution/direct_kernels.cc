@@ -36,7 +36,7 @@ HWY_INLINE void depthwise_tile(const DirectJob<T>& job, const blas::RowTile<T>& 
       factors[v] = load(job.weights + t * channels + channel + v * kN, count);
     }
     NDOPS_UNROLL for (int r = 0; r < kTileRows; ++r) {
-      const T* pixel = tap[r] + channel;
+      const T* pixel = tap[r] + tile.tap_offset + channel;
       NDOPS_UNROLL for (int v = 0; v < Vectors; ++v) {
         sums[r][v] = hn::MulAdd(load(pixel + v * kN, count), factors[v], sums[r][v]);
       }
@@ -84,7 +84,8 @@ HWY_FLATTEN void dot(const DirectJob<T>& job) {
           for_each_vector<T>(inputs, [&](int64_t start, auto count) HWY_ATTR {
             const Vector<T> factors = load(weights + start, count);
             NDOPS_UNROLL for (int r = 0; r < kTileRows; ++r) {
-              sums[r] = hn::MulAdd(load(tap[r] + group * inputs + start, count), factors, sums[r]);
+              sums[r] = hn::MulAdd(load(tap[r] + tile.tap_offset + group * inputs + start, count),
+                                   factors, sums[r]);
             }
           });
         }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
+#include "blas/output.h"
 #include "ndops/function_ref.h"
 #include "ndops/tensor.h"
 #include "ndops/window.h"
@@ -20,6 +22,13 @@ struct FilterSlab {
 
   const T* at(int64_t input) const { return data + (input - first_input) * input_stride; }
   const T* at(int64_t tap, int64_t input) const { return at(input) + tap_offsets[tap]; }
+
+  /// Writes `columns` of one tap to the row of each input, and zeros up to `room`.
+  void copy_tap(int64_t tap, int64_t columns, blas::Rows<T> to, int64_t room) const {
+    for (int64_t input = first_input; input < end_input; ++input) {
+      std::fill(std::copy_n(at(tap, input), columns, to[input]), to[input] + room, T{0});
+    }
+  }
 };
 
 /// Reads [spatial..., inputs, outputs] weights of any strides without a copy of the whole, and

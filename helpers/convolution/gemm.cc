@@ -7,149 +7,146 @@
 namespace ndops::cpu {
 namespace {
 
-/// A copy of the part of a block's rows that one pass reads. Pixels whose size is a large power of
-/// two all fall in the same few cache sets, and evict each other however little of each is read.
-template <class T>
-class GatheredRows {
- public:
-  GatheredRows(Carver& room, int64_t pixels)
-      : tiles_(room.take<blas::RowTile<T>>(ceil_divide(pixels, blas::kTileRows))),
-        taps_(room.take<blas::Tap<T>>(ceil_divide(pixels, blas::kTileRows))),
-        values_(room.take<T>(round_up(pixels, blas::kTileRows) * kRowStride)) {}
-
-  static bool would_collide(int64_t pixel_stride) { return pixel_stride * sizeof(T) % 2048 == 0; }
-
-  /// Points `product`, whose pass lies within one tap, at the copy.
-  void gather(blas::PanelProduct<T>& product) const {
-    blas::Pass& pass = product.pass;
-    for (int64_t t = 0; t < product.tile_count; ++t) {
-      const blas::RowTile<T>& tile = product.tiles[t];
-      const blas::Tap<T>& tap = tile.taps[pass.first_tap];
-      tiles_[t] = {&taps_[t], tile.rows, tile.targets};
-      taps_[t] = {};
-      for (int r = 0; r < tile.rows && tap[0] != nullptr; ++r) {
-        T* const row = values_ + (t * blas::kTileRows + r) * kRowStride;
-        std::copy_n(tap[r] + pass.first, pass.depth, row);
-        taps_[t][r] = row;
-      }
-    }
-    product.tiles = tiles_;
-    pass.first_tap = pass.first = 0;
-  }
-
- private:
-  static constexpr int64_t kRowStride = blas::kPassDepth + kAlignment / sizeof(T);
-
-  blas::RowTile<T>* tiles_;
-  blas::Tap<T>* taps_;
-  T* values_;
-};
+using blas::kTileRows;
 
 template <class T>
 class GemmAlgorithm final : public Algorithm<T> {
  public:
   GemmAlgorithm(const LaunchContext& context, const Filter& filter)
-      : weights_(context, filter, "gemm", filter.geometry.taps() * filter.channels.inputs,
-                 [&](const FilterSlab<T>& slab, const Panel& panel) {
-                   for (int64_t tap = 0; tap < filter.geometry.taps(); ++tap) {
-                     for (int64_t input = slab.first_input; input < slab.end_input; ++input) {
-                       T* const row =
-                           panel.data + (tap * filter.channels.inputs + input) * panel.row_size;
-                       std::fill(std::copy_n(slab.at(tap, input), panel.columns, row),
-                                 row + panel.row_size, T{0});
-                     }
-                   }
-                 }) {}
+      : gemm_(blas::PackedGemm<T>::best()),
+        weights_(
+            context, filter, "gemm", gemm_.layout, filter.geometry.taps() * filter.channels.inputs,
+            [&](const FilterSlab<T>& slab, const Panel& panel) {
+              for (int64_t tap = 0; tap < filter.geometry.taps(); ++tap) {
+                slab.copy_tap(
+                    tap, panel.columns,
+                    {panel.data + tap * filter.channels.inputs * panel.row_size, panel.row_size},
+                    panel.row_size);
+              }
+            }) {}
 
   void run(const LaunchContext& all_threads, const Images<T>& images) const override {
-    const Channels& channels = weights_.channels();
-    const TapFinder<T> finder(images, channels.all_inputs(), joins_columns(images));
+    const TapFinder<T> finder(images, channels().all_inputs(), joins_columns(images));
     const int64_t pixels = finder.pixel_count();
-    const int64_t depth = finder.tap_size() / channels.groups;
     const LaunchContext context =
-        narrowed_for(all_threads, static_cast<double>(pixels) *
-                                      static_cast<double>(weights_.size_in_bytes()) / sizeof(T));
-    const auto split =
-        WorkSplit::of(pixels, block_pixels(finder), weights_.panel_count(), context.thread_count());
-
-    const int64_t block_size = ceil_divide(pixels, split.row_blocks);
-    const bool gathers = channels.groups == 1 && GatheredRows<T>::would_collide(images.x.stride) &&
-                         depth > blas::kPassDepth &&
-                         weights_.panel_count() / split.column_parts >= kPanelsToRepayGathering;
-
-    struct Workspace {
-      typename TapFinder<T>::Block block;
-      GatheredRows<T> gathered;
-      std::span<const blas::RowTile<T>> tiles;
-    };
-    split.run(
+        narrowed_for(all_threads, static_cast<double>(std::max<int64_t>(pixels, kTileRows)) *
+                                      static_cast<double>(weights_.size()));
+    const Job job{images, finder,
+                  WorkSplit::of(pixels, block_pixels(images, finder), kTileRows, kRowsToHideWeights,
+                                weights_.panel_count(), context.thread_count())};
+    job.split.run(
         context,
-        [&](Carver& room) {
-          return Workspace{finder.make_block(room, block_size),
-                           GatheredRows<T>(room, gathers ? block_size : 0),
-                           {}};
-        },
+        [&](Carver& room) { return Workspace{finder.make_block(room, job.split.block_size())}; },
         [&](Workspace& workspace, int64_t block) {
-          const Part rows(pixels, split.row_blocks, block);
+          const Part rows = job.split.block(block);
           workspace.tiles = finder.find(rows.begin, rows.end, workspace.block);
+          ++workspace.blocks_seen;
+          if (weights_.stay_in_cache()) fetch_next_block(job, workspace, block);
         },
-        [&](const Workspace& workspace, int64_t /*block*/, int64_t part) {
-          const Part panels(weights_.panel_count(), split.column_parts, part);
-          blas::for_each_pass(finder.tap_count(), depth, [&](const blas::Pass& pass) {
-            blas::PanelProduct<T> product{};
-            product.tiles = workspace.tiles.data();
-            product.tile_count = std::ssize(workspace.tiles);
-            product.pass = pass;
-            if (gathers) workspace.gathered.gather(product);
-            for (int64_t index = panels.begin; index < panels.end; ++index) {
-              const Panel panel = weights_.panel(index);
-              product.tap_offset = panel.group * depth;
-              product.panel = panel.data;
-              product.columns = panel.columns;
-              product.output = images.output.from_column(panel.first_output);
-              product.upcoming = weights_after(panels, index, pass);
-              weights_.gemm().multiply(product);
-            }
-          });
+        [&](Workspace& workspace, int64_t block, Part panels) {
+          multiply(job, workspace, block, panels);
         });
   }
 
  private:
   using Panel = typename PackedWeights<T>::Panel;
 
-  static constexpr int64_t kPanelsToRepayGathering = 4;
+  /// With this many rows, the arithmetic takes longer than bringing the weights from memory.
+  static constexpr int64_t kRowsToHideWeights = 8 * kTileRows;
 
-  /// The next panel in this pass, or else the first in the next pass or of the next task.
-  blas::Upcoming weights_after(const Part& panels, int64_t index, const blas::Pass& pass) const {
-    int64_t start = pass.start;
-    if (++index == panels.end) {
-      start = pass.is_last ? 0 : start + pass.rows();
-      index = pass.is_last ? index % weights_.panel_count() : panels.begin;
+  struct Job {
+    const Images<T>& images;
+    const TapFinder<T>& finder;
+    WorkSplit split;
+  };
+
+  struct Workspace {
+    typename TapFinder<T>::Block block;
+    std::span<const blas::RowTile<T>> tiles{};
+    blas::Prefetcher next_pixels{};
+    int64_t blocks_seen = 0;
+  };
+
+  const Channels& channels() const { return weights_.channels(); }
+
+  /// Adds part `index` of `parts` of the inputs that the block after `block` is the first to read.
+  void add_next_inputs(const Job& job, blas::Prefetcher& prefetcher, int64_t block, int64_t parts,
+                       int64_t index) const {
+    if (block + 1 == job.split.row_blocks) return;
+    const Part inputs = job.finder.inputs_new_to(job.split.block(block + 1));
+    const Part share(inputs.size(), parts, index);
+    prefetcher.add(job.images.x, inputs.begin + share.begin, share.size(), channels().all_inputs());
+  }
+
+  /// Weights that stay in cache leave the memory's whole bandwidth to the next block's pixels.
+  void fetch_next_block(const Job& job, Workspace& workspace, int64_t block) const {
+    blas::Prefetcher& prefetcher = workspace.next_pixels;
+    prefetcher.clear();
+    if (block + 1 == job.split.row_blocks) return;
+    add_next_inputs(job, prefetcher, block, 1, 0);
+    prefetch_output(prefetcher, job.images.output, job.split.block(block + 1),
+                    channels().all_outputs());
+    prefetcher.start(std::ssize(workspace.tiles), weights_.panel_count() * weights_.depth() /
+                                                      job.images.geometry.taps_per_input());
+  }
+
+  /// Larger ones would push whole outputs out of the cache before their turn.
+  void fetch_next_panel(const Job& job, Workspace& workspace, int64_t block, int64_t index) const {
+    blas::Prefetcher& prefetcher = workspace.next_pixels;
+    prefetcher.clear();
+    if (index + 1 < weights_.panel_count()) {
+      const Panel next = weights_.panel(index + 1);
+      prefetch_output(prefetcher, job.images.output.from_column(next.first_output),
+                      job.split.block(block), next.columns);
     }
-    const Panel next = weights_.panel(index);
-    return weights_.upcoming(next.data + start * next.row_size, pass.rows() * next.row_size);
+    add_next_inputs(job, prefetcher, block, weights_.panel_count(), index);
+    prefetcher.start(std::ssize(workspace.tiles),
+                     weights_.depth() / job.images.geometry.taps_per_input());
+  }
+
+  void multiply(const Job& job, Workspace& workspace, int64_t block, Part panels) const {
+    const int64_t depth = job.finder.tap_size() / channels().groups;
+    const int64_t pass_depth = blas::kPassDepth * job.images.geometry.taps_per_input();
+    const bool streams = !weights_.stay_in_cache() || workspace.blocks_seen == 1;
+    for (int64_t index = panels.begin; index < panels.end; ++index) {
+      const Panel panel = weights_.panel(index);
+      const blas::Output<T> output = job.images.output.from_column(panel.first_output);
+      if (!weights_.stay_in_cache()) fetch_next_panel(job, workspace, block, index);
+      blas::for_each_pass(job.finder.tap_count(), depth, pass_depth, [&](const blas::Pass& pass) {
+        const blas::Stream next_weights = weights_.stream(
+            panel.data + (pass.start + pass.rows()) * panel.row_size,
+            streams ? pass.rows() * panel.row_size : 0, std::ssize(workspace.tiles), pass.rows());
+        gemm_.multiply({workspace.tiles, panel.group * depth, pass, panel.data, panel.columns,
+                        output, next_weights, workspace.next_pixels});
+      });
+    }
   }
 
   /// A first layer's three channels would otherwise make loops of three steps.
   bool joins_columns(const Images<T>& images) const {
-    constexpr int64_t kFewChannels = 16;
+    constexpr int64_t kFewChannels = 32;
     const WindowDimension& across = images.geometry.across().window;
-    return weights_.channels().groups == 1 && weights_.channels().inputs < kFewChannels &&
-           images.x.stride == weights_.channels().inputs && across.size > 1 &&
-           across.base_dilation == 1 && across.window_dilation == 1;
+    return channels().groups == 1 && channels().inputs < kFewChannels &&
+           images.x.stride == channels().inputs && across.size > 1 && across.base_dilation == 1 &&
+           across.window_dilation == 1;
   }
 
-  /// A pass reads its part of a block again for each panel, so that should stay in L2, and so
-  /// should the pointers to it.
-  int64_t block_pixels(const TapFinder<T>& finder) const {
-    constexpr int64_t kFewestTiles = 8;
-    constexpr int64_t kMostTiles = 40;
-    const int64_t pixel_bytes = std::min(finder.tap_size(), blas::kPassDepth) * int64_t{sizeof(T)} +
-                                finder.tap_count() * int64_t{sizeof(T*)};
-    const int64_t tiles = blas::l2_cache_bytes() * 3 / 8 / (pixel_bytes * blas::kTileRows);
-    return std::clamp(tiles, kFewestTiles, kMostTiles) * blas::kTileRows;
+  /// Each panel reads a block's inputs again, so those should stay in L2, with the pointers to
+  /// them. Beside weights that stay there too, the outputs and the next block need room as well.
+  int64_t block_pixels(const Images<T>& images, const TapFinder<T>& finder) const {
+    constexpr int64_t kMostPixels = 40 * kTileRows;
+    int64_t elements = channels().all_inputs();
+    for (const Axis& axis : images.geometry.axes) {
+      elements *= std::min(axis.window.size, axis.window.stride);
+    }
+    if (weights_.stay_in_cache()) elements = 4 * (elements + 2 * channels().all_outputs());
+    const int64_t pixel_bytes =
+        elements * int64_t{sizeof(T)} + finder.tap_count() * int64_t{sizeof(T*)};
+    return std::clamp(blas::l2_cache_bytes() * 7 / 16 / pixel_bytes, kRowsToHideWeights,
+                      kMostPixels);
   }
 
+  blas::PackedGemm<T> gemm_;
   PackedWeights<T> weights_;
 };
 

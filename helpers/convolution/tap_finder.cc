@@ -52,8 +52,26 @@ TapFinder<T>::TapFinder(const Images<T>& images, int64_t channels, bool joins_co
   tap_size_ = channels * (joins_columns ? across.size : 1);
   column_period_ = std::min(across.base_dilation / std::gcd(across.base_dilation, across.stride),
                             axes_[2].outputs);
+  period_stride_ = column_period_ * across.stride / across.base_dilation * pixel_stride_;
   zeros_ = Scratch<T>(tap_size_);
   std::fill_n(zeros_.data(), tap_size_, T{0});
+}
+
+template <class T>
+Part TapFinder<T>::inputs_new_to(Part outputs) const {
+  const auto& [deep, down, across] = axes_;
+  if (down.window.size < down.window.stride || across.window.size < across.window.stride)
+    return {0, 0};
+  const int64_t inputs = batch_ * deep.inputs * down.inputs * across.inputs;
+  const double ratio = static_cast<double>(inputs) / static_cast<double>(pixel_count());
+  const int64_t reach =
+      (down.window.size - 1) * down.window.window_dilation - down.window.padding_low;
+  const int64_t lead =
+      std::clamp<int64_t>(reach / down.window.base_dilation, 0, down.inputs) * across.inputs;
+  const auto input_of = [&](int64_t output) {
+    return std::min(static_cast<int64_t>(static_cast<double>(output) * ratio) + lead, inputs);
+  };
+  return {input_of(outputs.begin), input_of(outputs.end)};
 }
 
 template <class T>
@@ -122,37 +140,32 @@ void TapFinder<T>::mark_empty_taps(blas::Tap<T>* taps, int rows) const {
   }
 }
 
-/// Whether `count` columns from `column` on exist, and their windows see neither side nor holes.
+/// Whether `count` columns from `column` on, a period apart, exist, and their windows see neither
+/// side.
 template <class T>
 bool TapFinder<T>::is_interior(int64_t column, int count) const {
   const auto& [window, inputs, outputs] = axes_[2];
-  const int64_t first = column * window.stride - window.padding_low;
-  const int64_t last =
-      first + (count - 1) * window.stride + (window.size - 1) * window.window_dilation;
-  return window.base_dilation == 1 && column + count <= outputs && first >= 0 && last < inputs;
+  const int64_t last_column = column + (count - 1) * column_period_;
+  const int64_t end =
+      last_column * window.stride - window.padding_low + (window.size - 1) * window.window_dilation;
+  return last_column < outputs && column * window.stride >= window.padding_low &&
+         end < inputs * window.base_dilation;
 }
 
-/// The usual tile, whose rows are evenly spaced. The rows that it lacks repeat its last.
+/// The usual tile, whose `count` rows are evenly spaced. The rows that it lacks repeat its last.
 template <class T>
-void TapFinder<T>::find_interior(int64_t output_row, int64_t column, std::span<const int64_t> rows,
-                                 blas::RowTile<T>& tile, blas::Tap<T>* taps) const {
-  const WindowDimension& window = axes_[2].window;
-  std::array<int64_t, kTileRows> starts;
-  for (int r = 0; r < kTileRows; ++r) {
-    const int64_t own = column + std::min(r, tile.rows - 1);
-    tile.targets[r] = output_row * axes_[2].outputs + own;
-    starts[r] = (own * window.stride - window.padding_low) * pixel_stride_;
-  }
-  const int64_t row_taps = joins_columns_ ? 1 : window.size;
-  const int64_t tap_step = window.window_dilation * pixel_stride_;
+void TapFinder<T>::find_interior(int64_t column, std::span<const int64_t> rows, int count,
+                                 int64_t* columns, blas::Tap<T>* taps) const {
+  find_sources(axes_[2], column, columns);
   for (const int64_t row : rows) {
-    for (int64_t k = 0; k < row_taps; ++k, ++taps) {
-      if (row < 0) {
-        (*taps)[0] = nullptr;
+    for (const int64_t source : std::span(columns, joins_columns_ ? 1 : axes_[2].window.size)) {
+      blas::Tap<T>& tap = *taps++;
+      if ((row | source) < 0) {
+        tap[0] = nullptr;
         continue;
       }
-      const T* const origin = x_ + row + k * tap_step;
-      for (int r = 0; r < kTileRows; ++r) (*taps)[r] = origin + starts[r];
+      const T* const origin = x_ + row + source * pixel_stride_;
+      for (int r = 0; r < kTileRows; ++r) tap[r] = origin + std::min(r, count - 1) * period_stride_;
     }
   }
 }
@@ -172,9 +185,12 @@ std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
   int64_t place = begin % across.outputs;
   int64_t column = column_at(place);
   find_window_rows(output_row, rows.data(), rows.data() + rows.size());
+  // Whether the last tile was interior, and the next one follows it in its row.
+  bool follows = false;
   const auto wrap_at_row_end = [&] {
     if (place < across.outputs) return;
     place = column = 0;
+    follows = false;
     find_window_rows(++output_row, rows.data(), rows.data() + rows.size());
   };
 
@@ -182,15 +198,31 @@ std::span<const blas::RowTile<T>> TapFinder<T>::find(int64_t begin, int64_t end,
   const int64_t tile_count = ceil_divide(end - begin, kTileRows);
   const int64_t short_rows = (end - begin) / tile_count;
   const int64_t tall_tiles = (end - begin) % tile_count;
+  blas::Tap<T>* free_taps = block.taps;
   for (int64_t t = 0; t < tile_count; ++t) {
-    blas::Tap<T>* const taps = block.taps + t * tap_count_;
     blas::RowTile<T>& tile = block.tiles[t];
-    tile.taps = taps;
     tile.rows = static_cast<int>(short_rows + (t < tall_tiles ? 1 : 0));
     wrap_at_row_end();
-    if (is_interior(column, tile.rows)) {
-      find_interior(output_row, column, rows, tile, taps);
-      place = column += tile.rows;
+    const bool interior = is_interior(column, tile.rows);
+    blas::Tap<T>* const taps = free_taps;
+    if (interior && follows && block.tiles[t - 1].rows == tile.rows) {
+      tile.taps = block.tiles[t - 1].taps;
+      tile.tap_offset = block.tiles[t - 1].tap_offset + tile.rows * period_stride_;
+    } else {
+      tile.taps = taps;
+      tile.tap_offset = 0;
+      free_taps += tap_count_;
+      if (interior) find_interior(column, rows, tile.rows, columns, taps);
+    }
+    follows = interior;
+    if (interior) {
+      for (int r = 0; r < kTileRows; ++r) {
+        tile.targets[r] = output_row * across.outputs + column + r * column_period_;
+      }
+      const int64_t last = column + (tile.rows - 1) * column_period_;
+      place += tile.rows;
+      column = next_column(last);
+      follows = column == last + column_period_;
       continue;
     }
     for (int r = 0; r < tile.rows; ++r, ++place) {

@@ -27,6 +27,9 @@ class TapFinder {
   /// The elements at each tap.
   int64_t tap_size() const { return tap_size_; }
 
+  /// About the input pixels that `outputs` are the first to read; none if the window skips some.
+  Part inputs_new_to(Part outputs) const;
+
   /// One thread's room for a block.
   struct Block {
     blas::RowTile<T>* tiles;
@@ -47,8 +50,8 @@ class TapFinder {
   int64_t column_at(int64_t place) const;
   const T* joined_tap(const T* row, int64_t first_column, T*& edge) const;
   bool is_interior(int64_t column, int count) const;
-  void find_interior(int64_t output_row, int64_t column, std::span<const int64_t> rows,
-                     blas::RowTile<T>& tile, blas::Tap<T>* taps) const;
+  void find_interior(int64_t column, std::span<const int64_t> rows, int count, int64_t* columns,
+                     blas::Tap<T>* taps) const;
   void mark_empty_taps(blas::Tap<T>* taps, int rows) const;
 
   const T* x_;
@@ -62,6 +65,8 @@ class TapFinder {
   /// Columns this far apart see the same holes, so they are visited together and a tile can skip
   /// the taps that are holes for all its rows. That is most taps of a transposed convolution.
   int64_t column_period_;
+  /// The elements of x from one such column's inputs to the next's.
+  int64_t period_stride_;
   Scratch<T> zeros_;
 };
 

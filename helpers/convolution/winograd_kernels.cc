@@ -17,149 +17,214 @@ namespace {
 
 using namespace blas::HWY_NAMESPACE;
 
-/// The sum of coefficients[i] * values[i]. Unrolled over constants, it skips zeros and starts from
+template <class T>
+HWY_INLINE Vector<T> plus_multiple(Vector<T> sum, double factor, Vector<T> term) {
+  if (factor == 1) return hn::Add(sum, term);
+  if (factor == -1) return hn::Sub(sum, term);
+  return hn::MulAdd(hn::Set(hn::ScalableTag<T>(), static_cast<T>(factor)), term, sum);
+}
+
+/// The sum of coefficient(i) * values[i]. Unrolled over constants, it skips zeros and starts from
 /// a term that needs no multiplication.
-template <class T, size_t Size>
-HWY_INLINE Vector<T> combine(const std::array<double, Size>& coefficients,
-                             const Vector<T>* values) {
-  const hn::ScalableTag<T> d;
-  size_t first = Size;
-  NDOPS_UNROLL for (size_t i = 0; i < Size; ++i) {
-    if (coefficients[i] == 1 || (coefficients[i] != 0 && first == Size)) first = i;
+template <class T, int Size, class Coefficient>
+HWY_INLINE Vector<T> combine(const Vector<T> (&values)[Size], const Coefficient& coefficient) {
+  int first = Size;
+  NDOPS_UNROLL for (int i = 0; i < Size; ++i) {
+    if (coefficient(i) == 1 || (coefficient(i) != 0 && first == Size)) first = i;
   }
   Vector<T> sum = values[first];
-  if (coefficients[first] != 1) sum = hn::Mul(sum, hn::Set(d, static_cast<T>(coefficients[first])));
-  NDOPS_UNROLL for (size_t i = 0; i < Size; ++i) {
-    if (i == first || coefficients[i] == 0) continue;
-    sum = coefficients[i] == 1 ? hn::Add(sum, values[i])
-          : coefficients[i] == -1
-              ? hn::Sub(sum, values[i])
-              : hn::MulAdd(hn::Set(d, static_cast<T>(coefficients[i])), values[i], sum);
+  if (coefficient(first) != 1) {
+    sum = hn::Mul(sum, hn::Set(hn::ScalableTag<T>(), static_cast<T>(coefficient(first))));
+  }
+  NDOPS_UNROLL for (int i = 0; i < Size; ++i) {
+    if (i != first && coefficient(i) != 0) sum = plus_multiple<T>(sum, coefficient(i), values[i]);
   }
   return sum;
 }
 
-/// Matrix * square * transposed Matrix: read(row, column) gives the square, and write(row, column,
-/// value) takes the result.
-template <class T, const auto& Matrix, class Read, class Write>
-HWY_INLINE void transform(const Read& read, const Write& write) {
-  constexpr int kOut = Matrix.size();
-  constexpr int kIn = Matrix[0].size();
-  Vector<T> halfway[kOut][kIn];
-  NDOPS_UNROLL for (int row = 0; row < kIn; ++row) {
-    Vector<T> values[kIn];
-    NDOPS_UNROLL for (int column = 0; column < kIn; ++column) values[column] = read(row, column);
-    NDOPS_UNROLL for (int i = 0; i < kOut; ++i) halfway[i][row] = combine<T>(Matrix[i], values);
-  }
-  NDOPS_UNROLL for (int column = 0; column < kOut; ++column) {
+// The points between the first, 0, and the last, infinity, come in pairs p and -p. Each of these
+// applies one matrix along one axis, and shares what it can within a pair.
+
+template <class T, class F>
+struct FilterAxis {
+  static constexpr int kIn = winograd::kTaps;
+  static constexpr int kOut = F::kInputSize;
+
+  HWY_INLINE static void apply(const Vector<T> (&in)[kIn], Vector<T> (&out)[kOut]) {
     NDOPS_UNROLL for (int i = 0; i < kOut; ++i) {
-      write(i, column, combine<T>(Matrix[i], halfway[column]));
+      out[i] = combine<T>(in, [=](int k) { return F::kFilter[i][k]; });
     }
   }
-}
+};
 
-template <class T, const auto& Matrix, class Read>
-HWY_INLINE void transform_into(T* to, int64_t point_stride, const Read& read) {
-  constexpr int kSize = Matrix.size();
-  transform<T, Matrix>(read, [=](int row, int column, Vector<T> value) HWY_ATTR {
-    store(value, to + (row * kSize + column) * point_stride);
-  });
-}
-
+/// A pair's rows are even + p * odd and even - p * odd.
 template <class T, class F>
-HWY_FLATTEN void transform_filter(const T* taps, const int64_t* tap_offsets,
-                                  const TransformedTile<T>& to) {
-  for (int64_t start = 0; start < to.channels; start += kLanes<T>) {
-    const int64_t count = std::min(kLanes<T>, to.channels - start);
-    transform_into<T, F::kFilter>(
-        to.data + start, to.point_stride, [=](int row, int column) HWY_ATTR {
-          return load(taps + tap_offsets[row * winograd::kTaps + column] + start, count);
-        });
+struct InputAxis {
+  static constexpr int kIn = F::kInputSize;
+  static constexpr int kOut = kIn;
+
+  HWY_INLINE static void apply(const Vector<T> (&in)[kIn], Vector<T> (&out)[kOut]) {
+    out[0] = combine<T>(in, [](int k) { return F::kInput[0][k]; });
+    NDOPS_UNROLL for (int i = 1; i + 1 < kOut; i += 2) {
+      const double p = F::kOutput[1][i];
+      const Vector<T> even =
+          combine<T>(in, [=](int k) { return k % 2 == 0 ? F::kInput[i][k] : 0; });
+      const Vector<T> odd =
+          combine<T>(in, [=](int k) { return k % 2 == 1 ? F::kInput[i][k] / p : 0; });
+      out[i] = plus_multiple<T>(even, p, odd);
+      out[i + 1] = plus_multiple<T>(even, -p, odd);
+    }
+    out[kOut - 1] = combine<T>(in, [](int k) { return F::kInput[kOut - 1][k]; });
   }
-}
+};
 
-template <int Size>
-bool is_whole(const TileExtent& extent) {
-  return extent.first_row == 0 && extent.first_column == 0 && extent.end_row == Size &&
-         extent.end_column == Size;
-}
-
+/// Even outputs take a pair's sum, and odd ones its difference.
 template <class T, class F>
-HWY_FLATTEN void transform_input(blas::Rows<const T> image, const TileExtent& tile_extent,
-                                 const TransformedTile<T>& tile) {
-  // Copies, as stores through vectors might alias anything.
-  const TileExtent extent = tile_extent;
-  const TransformedTile<T> to = tile;
-  const auto offset = [=](int row, int column) {
-    return (extent.pixel + row * extent.image_width + column) * image.stride;
-  };
-  int64_t start = 0;
-  if (is_whole<F::kInputSize>(extent)) {
-    for (; start + kLanes<T> <= to.channels; start += kLanes<T>) {
-      transform_into<T, F::kInput>(to.data + start, to.point_stride,
-                                   [=](int row, int column) HWY_ATTR {
-                                     return load(image.data + (offset(row, column) + start));
-                                   });
+struct OutputAxis {
+  static constexpr int kIn = F::kInputSize;
+  static constexpr int kOut = F::kOutputSize;
+
+  HWY_INLINE static void apply(const Vector<T> (&in)[kIn], Vector<T> (&out)[kOut]) {
+    Vector<T> paired[kIn];
+    paired[0] = in[0];
+    paired[kIn - 1] = in[kIn - 1];
+    NDOPS_UNROLL for (int i = 1; i + 1 < kIn; i += 2) {
+      paired[i] = hn::Add(in[i], in[i + 1]);
+      paired[i + 1] = hn::Sub(in[i], in[i + 1]);
+    }
+    NDOPS_UNROLL for (int o = 0; o < kOut; ++o) {
+      out[o] = combine<T>(paired, [=](int i) {
+        if (i == 0 || i == kIn - 1) return F::kOutput[o][i];
+        return i % 2 != o % 2 ? F::kOutput[o][i - o % 2] : 0;
+      });
     }
   }
-  for (; start < to.channels; start += kLanes<T>) {
-    const int64_t count = std::min(kLanes<T>, to.channels - start);
-    transform_into<T, F::kInput>(
-        to.data + start, to.point_stride, [=](int row, int column) HWY_ATTR {
-          const bool inside = row >= extent.first_row && row < extent.end_row &&
-                              column >= extent.first_column && column < extent.end_column;
-          return inside ? load(image.data + (offset(row, column) + start), count)
-                        : hn::Zero(hn::ScalableTag<T>());
-        });
+};
+
+/// Transforms a square along both axes: read(row, column) gives it, and write(row, values) takes
+/// the result.
+template <class T, class Axis, class Read, class Write>
+HWY_INLINE void transform(const Read& read, const Write& write) {
+  Vector<T> halfway[Axis::kOut][Axis::kIn];
+  Vector<T> in[Axis::kIn];
+  Vector<T> out[Axis::kOut];
+  NDOPS_UNROLL for (int column = 0; column < Axis::kIn; ++column) {
+    NDOPS_UNROLL for (int row = 0; row < Axis::kIn; ++row) in[row] = read(row, column);
+    Axis::apply(in, out);
+    NDOPS_UNROLL for (int row = 0; row < Axis::kOut; ++row) halfway[row][column] = out[row];
+  }
+  NDOPS_UNROLL for (int row = 0; row < Axis::kOut; ++row) {
+    Axis::apply(halfway[row], out);
+    write(row, out);
   }
 }
 
 template <class T, class F>
-HWY_FLATTEN void transform_output(const TransformedTile<T>& tile, const TileExtent& tile_extent,
-                                  const blas::Output<T>& output) {
-  const TileExtent extent = tile_extent;
-  const TransformedTile<T> from = tile;
-  const Finisher<T> finish(output);
-  const auto transform_vector = [&](int64_t start, auto count, bool whole) HWY_ATTR {
-    const Vector<T> bias = load_bias(output, start, count);
-    transform<T, F::kOutput>(
+HWY_FLATTEN void transform_filter(const T* taps, const int64_t* tap_offsets, int64_t channels,
+                                  const Points<T>& to) {
+  for (int64_t start = 0; start < channels; start += kLanes<T>) {
+    const int64_t count = std::min(kLanes<T>, channels - start);
+    T* target = to.data + start / kLanes<T> * to.vector_stride;
+    transform<T, FilterAxis<T, F>>(
         [&](int row, int column) HWY_ATTR {
-          return load(from.data + (row * F::kInputSize + column) * from.point_stride + start);
+          return load(taps + tap_offsets[row * winograd::kTaps + column] + start, count);
         },
-        [&](int row, int column, Vector<T> value) HWY_ATTR {
-          if (!whole && (row >= extent.end_row || column >= extent.end_column)) return;
-          finish(hn::Add(value, bias), extent.pixel + row * extent.image_width + column, start,
-                 count);
+        [&](int /*row*/, const auto& values) HWY_ATTR {
+          NDOPS_UNROLL for (const Vector<T>& value : values) {
+            store(value, target);
+            target += to.point_stride;
+          }
+        });
+  }
+}
+
+template <class T, class F>
+HWY_FLATTEN void transform_input(const InputTile<T>& tile, int64_t channels,
+                                 const Points<T>& points) {
+  // Copies, as stores through vectors might alias anything.
+  const auto [pixels, offset] = tile;
+  const Points<T> to = points;
+  const auto transform_vector = [&, pixels = pixels, offset = offset](int64_t start,
+                                                                      auto count) HWY_ATTR {
+    const int64_t vector = start / kLanes<T>;
+    T* target = to.data + vector * to.vector_stride;
+    // Stores that miss L1 wait for each other, and prefetches do not.
+    const int64_t ahead = start + kLanes<T> < channels ? to.vector_stride
+                                                       : to.tile_stride - vector * to.vector_stride;
+    transform<T, InputAxis<T, F>>(
+        [&](int row, int column) HWY_ATTR {
+          return load(pixels[row * F::kInputSize + column] + (offset + start), count);
+        },
+        [&](int /*row*/, const auto& values) HWY_ATTR {
+          NDOPS_UNROLL for (const Vector<T>& value : values) {
+            store(value, target);
+            __builtin_prefetch(target + ahead);
+            target = opaque(target + to.point_stride);
+          }
         });
   };
-  int64_t start = 0;
-  if (is_whole<F::kOutputSize>(extent)) {
-    for (; start + kLanes<T> <= from.channels; start += kLanes<T>)
-      transform_vector(start, Whole{}, true);
-  }
-  for (; start < from.channels; start += kLanes<T>) {
-    transform_vector(start, std::min(kLanes<T>, from.channels - start), false);
-  }
+  for_each_vector<T>(channels, transform_vector);
+}
+
+template <class T, class F>
+HWY_FLATTEN void transform_output(const Points<T>& points, int64_t channels,
+                                  const OutputTile& output_tile, const blas::Output<T>& output) {
+  constexpr int kSize = F::kOutputSize;
+  const hn::ScalableTag<T> d;
+  const Points<T> from = points;
+  const OutputTile tile = output_tile;
+  const blas::Rows<T> values = output.values;
+  const blas::Rows<const T> residual = output.residual;
+  const Vector<T> lowest = hn::Set(d, output.lowest);
+  const Vector<T> highest = hn::Set(d, output.highest);
+  for_each_vector<T>(channels, [&](int64_t start, auto count) HWY_ATTR {
+    const T* const source = from.data + start / kLanes<T> * from.vector_stride;
+    const int64_t ahead = start + kLanes<T> < channels ? kLanes<T> : kSize * values.stride - start;
+    transform<T, OutputAxis<T, F>>(
+        [&](int row, int column) HWY_ATTR {
+          const Vector<T> value = load(source + (row * F::kInputSize + column) * kLanes<T>);
+          // Every output takes the point (1, 1) exactly once.
+          return row == 1 && column == 1 ? hn::Add(value, load_bias(output, start, count)) : value;
+        },
+        [&](int row, Vector<T>(&sums)[kSize]) HWY_ATTR {
+          if (row >= tile.rows) return;
+          const int64_t pixel = opaque(tile.first_pixel + row * tile.image_width);
+          if (residual) [[unlikely]] {
+            NDOPS_UNROLL for (int column = 0; column < kSize; ++column) {
+              if (column >= tile.columns) break;
+              sums[column] = hn::Add(sums[column], load(residual[pixel + column] + start, count));
+            }
+          }
+          T* target = values[pixel] + start;
+          NDOPS_UNROLL for (int column = 0; column < kSize; ++column) {
+            if (column >= tile.columns) [[unlikely]]
+              break;
+            store(clip(sums[column], lowest, highest), target, count);
+            __builtin_prefetch(target + ahead);
+            target = opaque(target + values.stride);
+          }
+        });
+  });
   if (output.last_pass == nullptr) return;
-  int64_t pixels[F::kOutputSize * F::kOutputSize];
+  int64_t pixels[kSize * kSize];
   size_t count = 0;
-  for (int row = 0; row < extent.end_row; ++row) {
-    for (int column = 0; column < extent.end_column; ++column) {
-      pixels[count++] = extent.pixel + row * extent.image_width + column;
+  for (int row = 0; row < tile.rows; ++row) {
+    for (int column = 0; column < tile.columns; ++column) {
+      pixels[count++] = tile.first_pixel + row * tile.image_width + column;
     }
   }
-  output.finish({pixels, count}, from.channels);
+  output.finish({pixels, count}, channels);
 }
 
 template <class T, class F>
 constexpr WinogradKernels<T> kKernels{F::kInputSize, F::kOutputSize, transform_filter<T, F>,
                                       transform_input<T, F>, transform_output<T, F>};
 
+template <class F>
+constexpr std::pair kBothTypes{kKernels<float, F>, kKernels<double, F>};
+
 std::pair<WinogradKernels<float>, WinogradKernels<double>> winograd_kernels(int output_size) {
-  using winograd::F2;
-  using winograd::F4;
-  if (output_size == F2::kOutputSize) return {kKernels<float, F2>, kKernels<double, F2>};
-  return {kKernels<float, F4>, kKernels<double, F4>};
+  return output_size == 2 ? kBothTypes<winograd::F2> : kBothTypes<winograd::F4>;
 }
 
 }  // namespace

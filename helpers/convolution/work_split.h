@@ -5,22 +5,11 @@
 #include <new>
 #include <utility>
 
-#include "blas/packed_gemm.h"
 #include "core/allocator.h"
 #include "core/integer_math.h"
-#include "ndops/launch_context.h"
+#include "helpers/convolution/algorithm.h"
 
 namespace ndops::cpu {
-
-/// Part `index` of `parts` nearly equal ranges that cover 0 to `count`.
-struct Part {
-  Part(int64_t count, int64_t parts, int64_t index)
-      : begin(index * (count / parts) + std::min(index, count % parts)),
-        end(begin + count / parts + (index < count % parts ? 1 : 0)) {}
-
-  int64_t begin;
-  int64_t end;
-};
 
 /// `context`, narrowed so that each thread gets enough multiply-adds to be worth waking.
 inline LaunchContext narrowed_for(LaunchContext context, double multiply_adds) {
@@ -51,24 +40,36 @@ class Carver {
 /// Tasks over a matrix product: blocks of rows, each with its panels of columns shared among
 /// `column_parts` tasks.
 struct WorkSplit {
+  int64_t rows;
+  int64_t row_multiple;
   int64_t row_blocks;
+  int64_t panels;
   int64_t column_parts;
 
-  /// A block has at most `max_rows`. Each block reads all the weights again, so blocks are made
-  /// smaller than that only where the panels are too few to keep the threads evenly busy.
-  static WorkSplit of(int64_t rows, int64_t max_rows, int64_t panels, int threads) {
-    constexpr int64_t kEvenEnough = 6;  // Tasks a thread.
-    const int64_t blocks = ceil_divide(rows, max_rows);
-    if (threads == 1 || blocks >= kEvenEnough * threads) return {blocks, 1};
-    const int64_t parts = std::min(panels, ceil_divide(kEvenEnough * threads, blocks));
-    int64_t even_blocks = blocks;
-    while (even_blocks * parts < kEvenEnough * threads && even_blocks * parts % threads != 0) {
-      ++even_blocks;
-    }
-    return {std::min(even_blocks, rows), parts};
+  /// A block has about `most_rows` at most. Threads that split the rows keep to their own pixels
+  /// from layer to layer, but each block reads all the weights again. So blocks have fewer than
+  /// `enough_rows` only where the panels are too few to keep the threads evenly busy.
+  static WorkSplit of(int64_t rows, int64_t most_rows, int64_t row_multiple, int64_t enough_rows,
+                      int64_t panels, int threads) {
+    const int64_t even_enough = 6 * threads;  // Tasks.
+    const int64_t units = ceil_divide(rows, row_multiple);
+    int64_t blocks = std::min(units, ceil_divide(rows, round_up(most_rows, row_multiple)));
+    if (threads == 1 || blocks >= even_enough) return {rows, row_multiple, blocks, panels, 1};
+    const int64_t wanted = round_up(std::max(blocks, even_enough / panels), threads);
+    blocks = std::max(blocks, std::min(wanted, rows / enough_rows / threads * threads));
+    const int64_t parts = std::min(panels, ceil_divide(even_enough, blocks));
+    while (blocks * parts < even_enough / 2 && blocks * parts % threads != 0) ++blocks;
+    return {rows, row_multiple, std::min(blocks, units), panels, parts};
   }
 
-  /// Calls visit(workspace, block, part). make(carver) gives each thread its workspace, and
+  Part block(int64_t index) const {
+    const Part units(ceil_divide(rows, row_multiple), row_blocks, index);
+    return {units.begin * row_multiple, std::min(units.end * row_multiple, rows)};
+  }
+  /// The rows of the largest.
+  int64_t block_size() const { return block(0).size(); }
+
+  /// Calls visit(workspace, block, panels). make(carver) gives each thread its workspace, and
   /// load(workspace, block) runs before a thread's first visit to each block.
   template <class Make, class Load, class Visit>
   void run(const LaunchContext& context, const Make& make, const Load& load,
@@ -99,7 +100,7 @@ struct WorkSplit {
       auto& workspace = worker.workspace;
       const int64_t block = task / column_parts;
       if (std::exchange(worker.block, block) != block) load(workspace, block);
-      visit(workspace, block, task % column_parts);
+      visit(workspace, block, Part(panels, column_parts, task % column_parts));
     });
   }
 };

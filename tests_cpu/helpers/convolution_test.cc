@@ -131,10 +131,40 @@ TEST(Convolution, MatchesWhereTheWorkIsCutIntoBlocksAndPasses) {
   expect_every_algorithm_to_match(same_3x3(random, 83, 70, 5, 20));
   expect_every_algorithm_to_match(same_3x3(random, 9, 11, 130, 135));
   expect_every_algorithm_to_match(same_3x3(random, 3, 5, 1100, 21));
-  expect_every_algorithm_to_match(same_3x3(random, 2, 7, 512, 259));  // Its rows are gathered.
+  expect_every_algorithm_to_match(same_3x3(random, 2, 7, 512, 259));
+  // Groups whose Winograd filters stay untransformed, under tiles that do not fill their sets.
+  expect_every_algorithm_to_match(ConvolutionCase::make(
+      random, DType::float32, 1, {3, 18}, Window::parse("size=3x3 pad=1_1x1_1"), 2, 150, 141));
   expect_every_algorithm_to_match(
       ConvolutionCase::make(random, DType::float32, 2, {41, 37},
                             Window::parse("size=4x4 pad=2_2x2_2 lhs_dilate=2x3"), 1, 4, 9));
+}
+
+TEST(Convolution, DepthwiseWindowsOfEverySlidingKernelMatch) {
+  Random random(10);
+  for (const int64_t size : {3, 5, 7}) {
+    for (int turn = 0; turn < 12; ++turn) {
+      const WindowDimension down{.size = random.integer(1, 5),
+                                 .stride = random.integer(1, 2),
+                                 .padding_low = 2,
+                                 .padding_high = 3,
+                                 .window_dilation = random.integer(1, 2)};
+      const WindowDimension across{.size = size,
+                                   .stride = 1 + turn % 2,
+                                   .padding_low = random.integer(-1, 9),
+                                   .padding_high = random.integer(0, 4),
+                                   .reversed = random.chance(0.3)};
+      ConvolutionCase c = ConvolutionCase::make(
+          random, DType::float32, 2, {random.integer(7, 9), random.integer(8, 60)},
+          Window({down, across}), random.pick<int64_t>({3, 16, 37}), 1, 1);
+      if (turn % 3 == 0) c.x = channel_slice(c.x, 2);
+      const Tensor expected = c.reference();
+      for_each_configuration([&](const LaunchContext& context) {
+        EXPECT_TRUE(matches(convolve(c, "direct", context), expected, c.error_bound("direct")))
+            << c.description();
+      });
+    }
+  }
 }
 
 TEST(Convolution, GivesTheSameBitsOnAnyThreadsAndInBands) {
@@ -214,7 +244,9 @@ TEST(Convolution, TheCostModelSuitsTheLayer) {
   };
   for (const int64_t lanes : {8, 16}) {
     EXPECT_EQ(choice(56, {1, 64, 64}, "size=3x3", lanes), ConvolutionAlgorithm::winograd_4x4);
-    EXPECT_NE(choice(7, {1, 512, 512}, "size=3x3", lanes), ConvolutionAlgorithm::winograd_4x4);
+    // Only AVX-512 can spare itself the streaming of 36 points a filter.
+    EXPECT_EQ(choice(7, {1, 512, 512}, "size=3x3", lanes) == ConvolutionAlgorithm::winograd_4x4,
+              lanes == 16);
     EXPECT_EQ(choice(56, {1, 64, 64}, "size=1x1", lanes), ConvolutionAlgorithm::gemm);
     EXPECT_EQ(choice(224, {1, 3, 32}, "size=3x3", lanes), ConvolutionAlgorithm::gemm);
     EXPECT_EQ(choice(56, {144, 1, 1}, "size=3x3", lanes), ConvolutionAlgorithm::direct);

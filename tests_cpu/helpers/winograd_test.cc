@@ -10,6 +10,8 @@ using winograd::F2;
 using winograd::F4;
 using winograd::Matrix;
 
+constexpr int64_t kStride = 64;
+
 TEST(Winograd, F2HasTheTextbookForm) {
   static_assert(F2::kInputSize == 4 && F2::kOutputSize == 2);
   EXPECT_EQ(F2::kFilter, (Matrix<4, 3>{{{1, 0, 0}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}}}));
@@ -41,15 +43,14 @@ TEST(Winograd, TheMatricesComputeACorrelation) {
 }
 
 /// A unit square a channel goes in, so channel j of result i is entry (i, j) of the 2-D transform.
+/// apply(in, out, channels) gets both as [point][channel].
 template <size_t Out, size_t In, class Apply>
 void expect_kronecker_square(const std::array<std::array<double, In>, Out>& matrix,
                              const Apply& apply) {
-  constexpr size_t kStride = 64;
   std::vector<double> units(In * In * kStride);
   std::vector<double> results(Out * Out * kStride);
   for (size_t j = 0; j < In * In; ++j) units[j * kStride + j] = 1;
-  apply(cpu::TransformedTile<double>{units.data(), kStride, In * In},
-        cpu::TransformedTile<double>{results.data(), kStride, In * In});
+  apply(units.data(), results.data(), In * In);
   for (size_t i = 0; i < Out * Out; ++i) {
     for (size_t j = 0; j < In * In; ++j) {
       EXPECT_NEAR(results[i * kStride + j], matrix[i / Out][j / In] * matrix[i % Out][j % In],
@@ -60,19 +61,25 @@ void expect_kronecker_square(const std::array<std::array<double, In>, Out>& matr
 
 template <class F>
 void expect_kronecker_squares() {
-  using Tile = cpu::TransformedTile<double>;
   const auto kernels = cpu::WinogradKernels<double>::best(F::kOutputSize);
-  const auto square = [](int size) { return cpu::TileExtent{0, size, 0, size, 0, size}; };
-  expect_kronecker_square(F::kFilter, [&](const Tile& in, const Tile& out) {
+  const int64_t lanes = cpu::WinogradProducts<double>::best().layout.lanes;
+  expect_kronecker_square(F::kFilter, [&](const double* in, double* out, int64_t channels) {
     std::array<int64_t, 9> offsets;
-    for (int tap = 0; tap < 9; ++tap) offsets[tap] = tap * in.point_stride;
-    kernels.transform_filter(in.data, offsets.data(), out);
+    for (int tap = 0; tap < 9; ++tap) offsets[tap] = tap * kStride;
+    kernels.transform_filter(in, offsets.data(), channels, {out, kStride, lanes, 0});
   });
-  expect_kronecker_square(F::kInput, [&](const Tile& in, const Tile& out) {
-    kernels.transform_input({in.data, in.point_stride}, square(F::kInputSize), out);
+  expect_kronecker_square(F::kInput, [&](const double* in, double* out, int64_t channels) {
+    std::vector<const double*> pixels(channels);
+    for (int64_t i = 0; i < channels; ++i) pixels[i] = in + i * kStride;
+    kernels.transform_input({pixels.data(), 0}, channels, {out, kStride, lanes, 0});
   });
-  expect_kronecker_square(F::kOutput, [&](const Tile& in, const Tile& out) {
-    kernels.transform_output(in, square(F::kOutputSize), {{out.data, out.point_stride}});
+  expect_kronecker_square(F::kOutput, [&](const double* in, double* out, int64_t channels) {
+    std::vector<double> by_vector(channels * kStride);  // [vector][point][lane].
+    for (int64_t i = 0; i < channels * kStride; ++i) {
+      by_vector[(i % kStride / lanes * channels + i / kStride) * lanes + i % lanes] = in[i];
+    }
+    kernels.transform_output({by_vector.data(), lanes, channels * lanes, 0}, channels,
+                             {0, F::kOutputSize, F::kOutputSize, F::kOutputSize}, {{out, kStride}});
   });
 }
 
