@@ -71,7 +71,7 @@ class CostModel {
 
   double winograd_from_filters() const {
     constexpr int64_t kSet = FilterProduct<float>::kTiles;
-    if (!winograd_serves(spec_.window) || lanes_ != 16) return kNever;
+    if (!winograd_serves(spec_.window) || lanes_ != 16 || channels_.inputs == 0) return kNever;
     const double arithmetic =
         std::ceil(tiles(4) / kSet) * kSet * weight_vectors(points(4)) * kFilterStep;
     return with_streaming(arithmetic, weight_vectors(taps_)) + transforms(4);

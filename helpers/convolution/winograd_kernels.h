@@ -90,7 +90,7 @@ struct FilterProduct {
   Points<T> inputs;
   /// A multiple of kTiles.
   int64_t tiles;
-  int64_t depth;
+  int64_t depth;  ///< At least 1.
   /// [input][tap][one vector of outputs], and the end of all weights.
   const T* weights;
   const T* weights_end;

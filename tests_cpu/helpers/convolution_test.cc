@@ -132,6 +132,7 @@ TEST(Convolution, MatchesWhereTheWorkIsCutIntoBlocksAndPasses) {
   expect_every_algorithm_to_match(same_3x3(random, 9, 11, 130, 135));
   expect_every_algorithm_to_match(same_3x3(random, 3, 5, 1100, 21));
   expect_every_algorithm_to_match(same_3x3(random, 2, 7, 512, 259));
+  expect_every_algorithm_to_match(same_3x3(random, 8, 8, 0, 16));
   // Groups whose Winograd filters stay untransformed, under tiles that do not fill their sets.
   expect_every_algorithm_to_match(ConvolutionCase::make(
       random, DType::float32, 1, {3, 18}, Window::parse("size=3x3 pad=1_1x1_1"), 2, 150, 141));
