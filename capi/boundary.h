@@ -56,5 +56,7 @@ Struct& sized_struct(Struct* pointer, std::string_view name) {
 DType to_dtype(int32_t dtype);
 Shape to_shape(const int64_t* sizes, size_t rank);
 LaunchContext to_launch_context(const ndops_context* context);
+Attributes to_attributes(const ndops_attribute* given, size_t count);
+ndops_tensor_list* to_list(std::vector<Tensor> tensors);
 
 }  // namespace ndops::capi

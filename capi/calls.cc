@@ -68,26 +68,31 @@ struct Arguments {
 
 Arguments to_arguments(const ndops_arguments* arguments) {
   const ndops_arguments& given = sized_struct(arguments, "arguments");
-  Attributes attributes;
-  attributes.reserve(given.attribute_count);
-  for (const auto& attribute : to_span(given.attributes, given.attribute_count, "attributes")) {
-    attributes.push_back(
-        {std::string(to_text(attribute.name, "an attribute's name")), to_value(attribute)});
-  }
-  return {to_tensors(given.inputs, given.input_count, "inputs"), std::move(attributes),
+  return {to_tensors(given.inputs, given.input_count, "inputs"),
+          to_attributes(given.attributes, given.attribute_count),
           to_tensors(given.outputs, given.output_count, "outputs"),
           to_launch_context(given.context)};
 }
 
-ndops_tensor_list* to_list(std::vector<Tensor> tensors) {
+}  // namespace
+
+Attributes capi::to_attributes(const ndops_attribute* given, size_t count) {
+  Attributes attributes;
+  attributes.reserve(count);
+  for (const ndops_attribute& attribute : to_span(given, count, "attributes")) {
+    attributes.push_back(
+        {std::string(to_text(attribute.name, "an attribute's name")), to_value(attribute)});
+  }
+  return attributes;
+}
+
+ndops_tensor_list* capi::to_list(std::vector<Tensor> tensors) {
   auto list = std::make_unique<ndops_tensor_list>();
   list->tensors.resize(static_cast<int>(tensors.size()));
   std::ranges::transform(tensors, list->tensors.begin(),
                          [](Tensor& tensor) { return new ndops_tensor{std::move(tensor)}; });
   return list.release();
 }
-
-}  // namespace
 
 ndops_status ndops_find_op(const char* name, const ndops_op** op, ndops_error** error) {
   return guarded(error, [&] {
