@@ -7,7 +7,8 @@ endif()
 # Naming the component leaves out AWT, so a headless JDK will do. Only the headers are used.
 find_package(JNI REQUIRED COMPONENTS JVM)
 
-add_library(ndops_jni SHARED bridge.cc calls.cc geometry.cc tensors.cc)
+add_library(ndops_jni SHARED
+  bridge.cc callback.cc calls.cc geometry.cc graphs.cc models.cc packet.cc tensors.cc)
 target_include_directories(ndops_jni SYSTEM PRIVATE ${JAVA_INCLUDE_PATH} ${JAVA_INCLUDE_PATH2})
 target_link_libraries(ndops_jni PRIVATE ndops)
 target_compile_options(ndops_jni PRIVATE $<$<CONFIG:Release>:-O2>)

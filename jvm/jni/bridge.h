@@ -12,8 +12,8 @@
 
 #include "ndops/c_api.h"
 
-// What the native methods of org.ndops.Native share. Text crosses as UTF-8 in byte arrays, since
-// JNI's own strings are in a modified form.
+// What the native methods of org.ndops.Native and NativeGraphs share. Text crosses as UTF-8 in byte
+// arrays, since JNI's own strings are in a modified form.
 
 namespace ndops::jni {
 
@@ -43,6 +43,14 @@ void checked(Function function, Args... args) {
   if (status == NDOPS_OK) return;
   const Owned<ndops_error, ndops_error_release> owned(error);
   throw Failure{status, ndops_error_message(error)};
+}
+
+/// The same, supplying the place for a result too, and returning that.
+template <class Result, class Function, class... Args>
+Result result_of(Function function, Args... args) {
+  Result result{};
+  checked(function, args..., &result);
+  return result;
 }
 
 /// Hands the C++ exception being handled to Java.

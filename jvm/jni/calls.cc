@@ -1,7 +1,4 @@
-#include <array>
-#include <cstring>
-
-#include "bridge.h"
+#include "arguments.h"
 
 // A small op takes about as long as a dozen calls back into the JVM or malloc, so this file makes
 // few of either: array lengths come as parameters, and a lone result is returned without an array.
@@ -10,27 +7,12 @@ using namespace ndops::jni;
 
 namespace {
 
-/// An uninitialised array that is on the stack unless it is unusually long.
-template <class T, size_t Inline>
-class Buffer {
- public:
-  explicit Buffer(size_t size) : heap_(size > Inline ? new T[size] : nullptr) {}
-
-  T* data() { return heap_ != nullptr ? heap_.get() : inline_.data(); }
-
- private:
-  alignas(int64_t) std::array<T, Inline> inline_;
-  std::unique_ptr<T[]> heap_;
-};
-
 /// A call's tensors and attributes, copied out of the JVM.
 class Arguments {
  public:
   Arguments(JNIEnv* env, jlongArray tensors, jint input_count, jint output_count,
             jbyteArray attributes, jint attribute_bytes, const ndops_context* context)
-      : tensors_(input_count + output_count),
-        encoded_(attribute_bytes),
-        attributes_(attribute_bytes / sizeof(Header)) {
+      : tensors_(input_count + output_count), attributes_(env, attributes, attribute_bytes) {
     static_assert(sizeof(ndops_tensor*) == sizeof(jlong));
     env->GetLongArrayRegion(tensors, 0, input_count + output_count,
                             reinterpret_cast<jlong*>(tensors_.data()));
@@ -38,7 +20,7 @@ class Arguments {
              .inputs = tensors_.data(),
              .input_count = static_cast<size_t>(input_count),
              .attributes = attributes_.data(),
-             .attribute_count = read_attributes(env, attributes, attribute_bytes),
+             .attribute_count = attributes_.count(),
              .outputs = tensors_.data() + input_count,
              .output_count = static_cast<size_t>(output_count),
              .context = context};
@@ -47,47 +29,13 @@ class Arguments {
   const ndops_arguments* view() const { return &view_; }
 
  private:
-  /// What AttributeEncoder.java puts before each name and value. Both are padded to whole words.
-  struct Header {
-    int32_t kind;
-    int32_t count;
-    int32_t name_bytes;
-    int32_t value_bytes;
-  };
-
-  /// Returns how many there are.
-  size_t read_attributes(JNIEnv* env, jbyteArray encoded, jint size) {
-    if (size == 0) return 0;
-    env->GetByteArrayRegion(encoded, 0, size, reinterpret_cast<jbyte*>(encoded_.data()));
-    size_t count = 0;
-    for (const char* at = encoded_.data(); at < encoded_.data() + size;) {
-      Header header{};
-      std::memcpy(&header, at, sizeof(header));
-      const char* name = at + sizeof(header);
-      const char* value = name + header.name_bytes;
-      attributes_.data()[count++] = {name, header.kind, value, static_cast<size_t>(header.count)};
-      at = value + header.value_bytes;
-    }
-    return count;
-  }
-
   Buffer<ndops_tensor*, 16> tensors_;
-  Buffer<char, 512> encoded_;
-  Buffer<ndops_attribute, 32> attributes_;
+  Attributes attributes_;
   ndops_arguments view_;
 };
 
 /// Native.LIST_TAG: set in a list's handle, and free in any handle thanks to alignment.
 constexpr jlong kListTag = 1;
-
-using OwnedList = Owned<ndops_tensor_list, ndops_tensor_list_release>;
-
-/// A reference for Java to own.
-jlong retain_at(const OwnedList& list, size_t index) {
-  ndops_tensor* tensor = ndops_tensor_list_at(list.get(), index);
-  ndops_tensor_retain(tensor);
-  return to_handle(tensor);
-}
 
 }  // namespace
 
@@ -125,14 +73,7 @@ JNIEXPORT jlong JNICALL Java_org_ndops_Native_call(JNIEnv* env, jclass self, jlo
 JNIEXPORT jlongArray JNICALL Java_org_ndops_Native_takeList(JNIEnv* env, jclass self,
                                                             jlong tagged) {
   return guarded(env, self, [&] {
-    const OwnedList list(from_handle<ndops_tensor_list>(tagged & ~kListTag));
-    const auto count = static_cast<jsize>(ndops_tensor_list_size(list.get()));
-    jlongArray handles = allocated(env->NewLongArray(count));
-    for (jsize index = 0; index < count; ++index) {
-      const jlong handle = retain_at(list, index);
-      env->SetLongArrayRegion(handles, index, 1, &handle);
-    }
-    return handles;
+    return retain_all(env, OwnedList(from_handle<ndops_tensor_list>(tagged & ~kListTag)));
   });
 }
 

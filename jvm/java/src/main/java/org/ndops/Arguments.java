@@ -20,6 +20,8 @@ final class Arguments<V> {
   private Object[] outputs = NONE;
   /** Names and values, alternating. */
   private Object[] attributes = NONE;
+  /** How many outputs the op must give, or -1. */
+  private int outputCount = -1;
 
   static <V> Arguments<V> of(List<V> inputs, Map<String, ?> attributes, List<V> outputs) {
     Arguments<V> arguments = new Arguments<>();
@@ -39,6 +41,24 @@ final class Arguments<V> {
 
   Object[] attributes() {
     return attributes;
+  }
+
+  int outputCount() {
+    return outputCount;
+  }
+
+  Arguments<V> outputCount(int count) {
+    outputCount = count;
+    return this;
+  }
+
+  /** Returns an op's results, unless another number of them was asked for. */
+  List<V> counted(OpHandle op, List<V> results) {
+    if (outputCount >= 0 && outputCount != results.size()) {
+      throw NdopsException.invalid("%s: it gives %d outputs, but %d are expected"
+          .formatted(op.name(), results.size(), outputCount));
+    }
+    return results;
   }
 
   Arguments<V> input(int place, V value) {

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -36,6 +37,18 @@ final class AttributeEncoder {
       encoder.add((String) attributes[place], attributes[place + 1]);
     }
     return encoder.encoded;
+  }
+
+  /** Reads a name and a value that the native code has sent back. */
+  static Map.Entry<String, Object> read(Packet packet) {
+    return Map.entry(packet.text(), switch ((int) packet.integer()) {
+      case BOOL -> packet.list(Packet::integer).get(0) != 0;
+      case INT -> packet.list(Packet::integer).get(0);
+      case FLOAT -> packet.list(Packet::real).get(0);
+      case INTS -> packet.list(Packet::integer);
+      case FLOATS -> packet.list(Packet::real);
+      default -> packet.text();
+    });
   }
 
   private void add(String name, Object value) {

@@ -6,8 +6,9 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
  * Keeps a resource from being released while it is in use.
  *
  * <p>Users pin it, which never blocks. Closing refuses new pins and waits for the old ones. There
- * is no deadlock as long as no thread closes anything while it holds a pin, and a scope is pinned
- * before its tensors and unpinned after them.
+ * is no deadlock as long as no thread waits here while it holds a pin, and a scope is pinned before
+ * its tensors and unpinned after them. Only a {@link Callback} can close anything while its thread
+ * holds pins, so there closing leaves the release to whoever unpins last.
  */
 final class Guard {
   private static final int CLOSED = Integer.MIN_VALUE;
@@ -18,6 +19,8 @@ final class Guard {
   /** The number of pins, plus CLOSED once closing has begun. */
   private volatile int state;
   private boolean released;
+  /** Set before CLOSED is, by a close that does not wait. */
+  private Runnable postponed;
 
   Guard(String resource) {
     this.resource = resource;
@@ -32,28 +35,53 @@ final class Guard {
   }
 
   void pin() {
-    int seen;
-    do {
-      seen = state;
-      if (seen < 0) {
-        throw closedError();
-      }
-    } while (!STATE.compareAndSet(this, seen, seen + 1));
+    if (!tryPin()) {
+      throw closedError();
+    }
   }
 
   void unpin() {
     if (STATE.decrementAndGet(this) == CLOSED) {
       synchronized (this) {
         notifyAll();
+        if (postponed != null) {
+          releaseOnce(postponed);
+        }
       }
     }
   }
 
-  /** Runs {@code release} once, under this monitor. Every caller returns only after it has run. */
-  synchronized void close(Runnable release) {
-    if (!isClosed()) {
-      STATE.addAndGet(this, CLOSED);
+  /**
+   * Runs {@code release} once, under this monitor. Every caller outside a callback returns only
+   * after it has run.
+   */
+  void close(Runnable release) {
+    if (!Callback.anyIsRunning()) {
+      waitAndRelease(release);
+    } else if (tryPin()) {
+      postponed = release;
+      refuseNewPins();
+      unpin();
     }
+  }
+
+  private boolean tryPin() {
+    int seen;
+    do {
+      seen = state;
+      if (seen < 0) {
+        return false;
+      }
+    } while (!STATE.compareAndSet(this, seen, seen + 1));
+    return true;
+  }
+
+  private void refuseNewPins() {
+    STATE.updateAndGet(this, seen -> seen | CLOSED);
+  }
+
+  private synchronized void waitAndRelease(Runnable release) {
+    refuseNewPins();
     boolean interrupted = false;
     while (state != CLOSED) {
       try {
@@ -66,6 +94,10 @@ final class Guard {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+    releaseOnce(release);
+  }
+
+  private void releaseOnce(Runnable release) {
     if (!released) {
       released = true;
       release.run();

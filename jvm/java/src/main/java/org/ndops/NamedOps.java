@@ -6,7 +6,8 @@ import java.util.Map;
 /**
  * Calls ops by name, which also reaches aliases and ops that have no generated method.
  *
- * @param <V> the type of the ops' inputs and outputs, which is {@link Tensor} for a {@link Scope}
+ * @param <V> the type of the ops' inputs and outputs: {@link Tensor} for a {@link Scope}, and
+ *     {@link Value} for a {@link Graph}
  */
 public abstract class NamedOps<V> {
   NamedOps() {}
@@ -33,7 +34,11 @@ public abstract class NamedOps<V> {
    * @return all the outputs
    */
   public final List<V> call(String op, List<V> inputs, Map<String, ?> attributes, List<V> outputs) {
-    return apply(OpHandle.find(op), Arguments.of(inputs, attributes, outputs));
+    return apply(find(op), Arguments.of(inputs, attributes, outputs));
+  }
+
+  OpHandle find(String op) {
+    return OpHandle.find(op);
   }
 
   /** Every op method ends here. */

@@ -26,6 +26,10 @@ final class OpHandle {
     return op;
   }
 
+  String name() {
+    return name;
+  }
+
   long handle() {
     if (handle == 0) {
       NativeLibrary.ensureLoaded();

@@ -280,8 +280,8 @@ public final class Scope extends Ops<Tensor> implements AutoCloseable {
 
   @Override
   List<Tensor> apply(OpHandle op, Arguments<Tensor> arguments) {
-    return run(op.handle(), false, arguments.inputs(), AttributeEncoder.encode(arguments),
-        arguments.outputs());
+    return arguments.counted(op, run(op.handle(), false, arguments.inputs(),
+        AttributeEncoder.encode(arguments), arguments.outputs()));
   }
 
   @Override
@@ -312,6 +312,16 @@ public final class Scope extends Ops<Tensor> implements AutoCloseable {
       return List.of(results);
     } finally {
       guard.unpin();
+    }
+  }
+
+  /** Takes a new native tensor, or releases it if this scope is closed. */
+  Tensor adopt(long handle) {
+    try {
+      return own(() -> handle, NO_AXES);
+    } catch (IllegalStateException closed) {
+      Native.release(handle);
+      throw closed;
     }
   }
 

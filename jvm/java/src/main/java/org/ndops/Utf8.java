@@ -1,8 +1,10 @@
 package org.ndops;
 
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 
 /** Converts text, refusing what the JDK's shortcuts would silently replace. */
 final class Utf8 {
@@ -26,6 +28,16 @@ final class Utf8 {
       throw NdopsException.invalid("'" + text.replace("\0", "\\0") + "' holds a NUL character");
     }
     return encode(text);
+  }
+
+  /** Packs names into one array, each before a NUL. */
+  static byte[] encodeAll(List<String> names) {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    for (String name : names) {
+      packed.writeBytes(encodeWithoutNul(name));
+      packed.write(0);
+    }
+    return packed.toByteArray();
   }
 
   static String decode(byte[] bytes) {

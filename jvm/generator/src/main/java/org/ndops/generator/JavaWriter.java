@@ -72,7 +72,7 @@ final class JavaWriter {
   private String opsClass(List<OpDef> ops) {
     imports();
     source.doc(List.of("A typed method for every op. Each throws {@link NdopsException} to refuse.",
-        "", "@param <V> the type of inputs and outputs: {@link Tensor} for a {@link Scope}"));
+        "", "@param <V> {@link Tensor} for a {@link Scope}, {@link Value} for a {@link Graph}"));
     source.line("public abstract class Ops<V> extends NamedOps<V> {");
     for (OpDef op : ops) {
       source.line("static final OpHandle %s = new OpHandle(\"%s\");", handle(op), op.name());
@@ -89,8 +89,9 @@ final class JavaWriter {
         result(op, "apply(" + handle(op) + ", arguments)"));
     overloads(method);
     if (op.takesNumbers()) {
-      numberOverload(op, "V x, Number y", "x, y, 1");
-      numberOverload(op, "Number x, V y", "y, x, 0");
+      Object[] names = op.operands().stream().map(port -> Names.member(port.name())).toArray();
+      numberOverload(op, "V %s, Number %s".formatted(names), "%s, %s, 1".formatted(names));
+      numberOverload(op, "Number %s, V %s".formatted(names), "%2$s, %1$s, 0".formatted(names));
     }
     optionsClass(method, op);
     if (op.outputs().size() > 1) {

@@ -22,6 +22,7 @@ final class KotlinWriter {
       Map.entry("subtract", "operator fun %s.minus"),
       Map.entry("multiply", "operator fun %s.times"),
       Map.entry("divide", "operator fun %s.div"),
+      Map.entry("truncate_mod", "operator fun %s.rem"),
       Map.entry("equal", "infix fun %s.eq"),
       Map.entry("not_equal", "infix fun %s.ne"),
       Map.entry("less", "infix fun %s.lt"),
@@ -61,7 +62,8 @@ final class KotlinWriter {
           Signature.ofPreparedCall(op), Signature.resultType(op, "Tensor"), "this.call(scope");
     }
     if (OPERATORS.containsKey(op.name())) {
-      operators(op);
+      operators(op, "Tensor");
+      operators(op, "Value");
     }
   }
 
@@ -114,22 +116,29 @@ final class KotlinWriter {
         output.place() + 1, output.isVariadic() ? "List<V>" : "V", Names.member(output.name()));
   }
 
-  /** They run in the enclosing scope, so a long-lived operand's own scope gathers no results. */
-  private void operators(OpDef op) {
-    if (Signature.ofCall(op).requiredInputs().size() == 1) {
-      operator(op, "Tensor", "", "this");
+  private void operators(OpDef op, String type) {
+    if (op.operands().size() == 1) {
+      operator(op, type, type, "");
       return;
     }
-    operator(op, "Tensor", "other: Tensor", "this, other");
+    operator(op, type, type, type);
     if (op.takesNumbers()) {
-      operator(op, "Tensor", "other: Number", "this, other");
-      operator(op, "Number", "other: Tensor", "this, other");
+      operator(op, type, type, "Number");
+      operator(op, type, "Number", type);
     }
   }
 
-  private void operator(OpDef op, String receiver, String parameter, String arguments) {
-    source.doc(kdoc(op.doc())).line("context(scope: Scope) %s(%s): Tensor = scope.%s(%s)",
-        OPERATORS.get(op.name()).formatted(receiver), parameter, Names.method(op), arguments);
+  /**
+   * A tensor's run in the enclosing scope, so a long-lived operand's own scope gathers no results.
+   * A value's can only go into its own graph.
+   */
+  private void operator(OpDef op, String type, String receiver, String other) {
+    boolean isEager = type.equals("Tensor");
+    String ops = isEager ? "scope" : receiver.equals(type) ? "graph()" : "other.graph()";
+    source.doc(kdoc(op.doc())).line("%s%s(%s): %s = %s.%s(this%s)",
+        isEager ? "context(scope: Scope) " : "", OPERATORS.get(op.name()).formatted(receiver),
+        other.isEmpty() ? "" : "other: " + other, type, ops, Names.method(op),
+        other.isEmpty() ? "" : ", other");
   }
 
   private static String nameOf(Option option, Parameter form) {

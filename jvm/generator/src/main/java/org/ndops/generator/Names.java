@@ -12,20 +12,23 @@ final class Names {
       "clone", "equals", "finalize", "getClass", "hashCode", "notify", "notifyAll", "toString",
       "wait", "yield");
 
-  /** What a Scope has beside its ops. */
-  private static final Set<String> SCOPE_MEMBERS = Set.of(
-      "allocate", "apply", "call", "close", "device", "isClosed", "open", "run", "scalar", "scope",
-      "synchronize", "tensor", "threads", "transfer", "use", "wrap");
+  /** What a Scope or a Graph has beside its ops. */
+  private static final Set<String> OWN_MEMBERS = Set.of(
+      "addName", "addOutput", "adopt", "allocate", "apply", "ask", "call", "close", "constant",
+      "create", "device", "find", "graph", "ifElse", "include", "isClosed", "lists", "load",
+      "metadata", "names", "open", "outputs", "placeholder", "placeholders", "putMetadata", "run",
+      "save", "scalar", "scan", "scope", "setLabel", "synchronize", "tensor", "threads",
+      "toGraphviz", "toText", "transfer", "use", "value", "whileLoop", "wrap");
 
   /** The parameters and variables of the generated code itself. */
   private static final Set<String> GENERATED =
-      Set.of("arguments", "into", "named", "options", "prepared", "scope");
+      Set.of("arguments", "into", "named", "options", "outputCount", "prepared", "scope");
 
   private Names() {}
 
   /** Returns, say, connectedComponents, or whileOp where the plain name is taken. */
   static String method(OpDef op) {
-    return camel(op.name(), SCOPE_MEMBERS, "Op");
+    return camel(op.name(), OWN_MEMBERS, "Op");
   }
 
   /** Returns, say, perImage, or defaultValue where the plain name is taken. */

@@ -20,6 +20,10 @@ record OpDef(String name, List<String> aliases, String family, String doc, List<
     boolean isVariadic() {
       return arity == Arity.VARIADIC;
     }
+
+    boolean holdsNumbers() {
+      return dtypes.contains("float32") || dtypes.contains("int32");
+    }
   }
 
   record Attribute(String name, String doc, Type type, Optional<Value> defaultValue,
@@ -42,12 +46,21 @@ record OpDef(String name, List<String> aliases, String family, String doc, List<
         .findFirst();
   }
 
-  /** Returns whether either of its two operands may be given as a plain number. */
+  /** Returns the inputs that are not optional. */
+  List<Port> operands() {
+    return inputs.stream().filter(input -> input.arity != Arity.OPTIONAL).toList();
+  }
+
+  /**
+   * Returns whether either of its two operands may be given as a plain number. A number takes the
+   * other's dtype, so this is not for an op whose second operand only chooses the result's.
+   */
   boolean takesNumbers() {
-    List<Port> operands = inputs.stream().filter(input -> input.arity != Arity.OPTIONAL).toList();
-    return family.equals("elementwise")
+    List<Port> operands = operands();
+    return (family.equals("elementwise") || family.equals("bitwise"))
         && operands.size() == 2
-        && operands.stream().allMatch(port -> !port.isVariadic() && port.dtypes.contains("float32"))
+        && operands.stream().allMatch(port -> !port.isVariadic() && port.holdsNumbers())
+        && !outputs.get(0).sameDTypeAs.equals(operands.get(1).name)
         && attributes.stream().allMatch(attribute -> attribute.defaultValue.isPresent())
         && outputs.size() == 1
         && !outputs.get(0).isVariadic();

@@ -26,6 +26,11 @@ record Parameter(String name, String javaType, String kotlinType, String doc, St
     return port(port, name, doc, "Output", valueType);
   }
 
+  static Parameter outputCount() {
+    String doc = "How many outputs there are. A graph needs this where shapes are not yet known.";
+    return new Parameter("outputCount", "int", "Int", doc, ".outputCount(outputCount)", "-1");
+  }
+
   static Parameter attribute(Attribute attribute) {
     String name = Names.member(attribute.name());
     String doc = attribute.doc();

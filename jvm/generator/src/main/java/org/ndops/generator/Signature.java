@@ -13,10 +13,12 @@ import org.ndops.generator.OpDef.Port;
  * What a generated method takes, in both languages. It is arranged so that an op which gains an
  * optional input or attribute only gains overloads and setters.
  *
- * @param requiredAttributes every mix of giving them as values and, where possible, as tensors
+ * @param requiredAttributes every mix of giving them as values and, where possible, as tensors; or,
+ *     if those are too many to read, only all values and all tensors
  */
 record Signature(List<Parameter> requiredInputs, List<Parameter> optionalInputs,
     List<List<Parameter>> requiredAttributes, List<Option> options) {
+  private static final int MAX_MIXES = 8;
 
   /** An optional attribute or a supplied output. */
   record Option(Parameter value, Optional<Parameter> asTensor) {
@@ -27,7 +29,11 @@ record Signature(List<Parameter> requiredInputs, List<Parameter> optionalInputs,
 
   /** For an op's method on Ops. */
   static Signature ofCall(OpDef op) {
-    return of(op, "V", input -> true, op.attributes(), op.outputs());
+    Signature signature = of(op, "V", input -> true, op.attributes(), op.outputs());
+    if (op.outputs().stream().anyMatch(Port::isVariadic)) {
+      signature.options.add(new Option(Parameter.outputCount(), Optional.empty()));
+    }
+    return signature;
   }
 
   /** For making a prepared op. */
@@ -76,6 +82,9 @@ record Signature(List<Parameter> requiredInputs, List<Parameter> optionalInputs,
       } else {
         mixes = mixes.stream().flatMap(mix -> option.forms().map(form -> plus(mix, form))).toList();
       }
+    }
+    if (mixes.size() > MAX_MIXES) {
+      mixes = List.of(mixes.get(0), mixes.get(mixes.size() - 1));
     }
     for (Port output : outputs) {
       options.add(new Option(Parameter.output(op, output, valueType), Optional.empty()));

@@ -1,5 +1,6 @@
 package org.ndops.generator;
 
+import static java.util.stream.Collectors.toMap;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -78,9 +80,17 @@ class GeneratorTest {
   }
 
   @Test
+  void manyRequiredAttributesGoAllAsValuesOrAllAsTensors() throws IOException {
+    Map<String, Integer> mixes = CatalogReader.read(Files.readAllBytes(CATALOG)).stream()
+        .collect(toMap(OpDef::name, op -> Signature.ofCall(op).requiredAttributes().size()));
+    assertEquals(8, mixes.get("lin_space"));
+    assertEquals(2, mixes.get("mel_weight_matrix"));
+  }
+
+  @Test
   void takenNamesGetASuffix() {
-    assertEquals(List.of("equalsOp", "whileOp", "closeOp", "inOp", "conv2dTranspose"),
-        Stream.of("equals", "while", "close", "in", "conv2d_transpose")
+    assertEquals(List.of("equalsOp", "whileOp", "closeOp", "inOp", "scanOp", "conv2dTranspose"),
+        Stream.of("equals", "while", "close", "in", "scan", "conv2d_transpose")
             .map(name -> Names.method(op(name, List.of()))).toList());
   }
 
