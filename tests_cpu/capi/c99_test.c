@@ -1,8 +1,8 @@
-/* The worked example of docs/c-api.md, with its results checked. */
+/* The worked examples of docs/c-api.md, with their results checked. */
 #include <stdio.h>
 #include <string.h>
 
-#include "ndops/c_api.h"
+#include "ndops/c_api_graph.h"
 
 static int failures = 0;
 
@@ -13,6 +13,35 @@ static void check(int holds, const char* condition) {
 }
 
 #define CHECK(condition) check(condition, #condition)
+
+static void run_a_graph(ndops_tensor* x) {
+  ndops_graph* graph = NULL;
+  ndops_graph_create(&graph, NULL);
+  const ndops_placeholder input = {
+      .struct_size = sizeof input, .name = "x", .type = {NDOPS_FLOAT32, 0, 1, {NDOPS_UNKNOWN}}};
+  ndops_value value = 0;
+  ndops_graph_add_placeholder(graph, &input, &value, NULL);
+  ndops_array* outputs = NULL;
+  ndops_graph_add_op(graph, "relu", (ndops_values){&value, 1}, NULL, 0, 1, &outputs, NULL);
+  ndops_graph_add_name(graph, "y", *(const ndops_value*)ndops_array_at(outputs, 0), 1, NULL);
+  ndops_array_release(outputs);
+
+  ndops_model* model = NULL;
+  ndops_model_create(graph, NULL, &model, NULL);
+  ndops_graph_release(graph);
+
+  const ndops_request request = {
+      .struct_size = sizeof request, .input_names = &input.name, .input_count = 1};
+  ndops_tensor_list* results = NULL;
+  ndops_model_run(model, &request, &x, &results, NULL, NULL);
+  ndops_model_release(model);
+
+  float rectified[3] = {0};
+  CHECK(ndops_tensor_read(ndops_tensor_list_at(results, 0), rectified, sizeof rectified, NULL,
+                          NULL) == NDOPS_OK);
+  CHECK(rectified[0] == 1.5F && rectified[1] == 0 && rectified[2] == 3);
+  ndops_tensor_list_release(results);
+}
 
 int main(void) {
   float values[] = {1.5F, -2.5F, 3.0F};
@@ -44,6 +73,7 @@ int main(void) {
   CHECK(strstr(ndops_error_message(error), "dtype") != NULL);
   ndops_error_release(error);
 
+  run_a_graph(x);
   ndops_tensor_release(x);
   return failures;
 }
