@@ -122,6 +122,24 @@ class RewriteTest extends GraphScopedTest {
   }
 
   @Test
+  void reachesLoopBodiesAndMayAddBranches() {
+    graph.addOutput("y", graph.scan(List.of(), List.of(x),
+        slice -> List.of(graph.neg(graph.neg(slice.get(0))))).get(0));
+    Rewrite rewrite = Rewrite.of("branch", negations, (lent, match) -> {
+      Value a = match.get("a");
+      return lent.ifElse(lent.less(a, 0), () -> List.of(lent.square(a)), () -> List.of(a));
+    });
+    Model model = keep(Model.of(graph, o -> o.rewrite(rewrite)));
+    assertTensor("float32[2]", model.run(scope, floats(-3, 2)), 9, 2);
+
+    RuntimeException mine = new ArithmeticException();
+    Model failing = modelThatCalls((lent, match) -> {
+      throw mine;
+    });
+    assertSame(mine, assertThrows(Throwable.class, () -> failing.run(scope, floats(1))));
+  }
+
+  @Test
   void aWrongReplacementIsRefused() {
     graph.addOutput("y", graph.neg(graph.neg(x)));
     Map<String, BiFunction<Graph, Match, List<Value>>> wrong = Map.of(
