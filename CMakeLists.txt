@@ -34,6 +34,7 @@ endif()
 
 if(NDOPS_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(tools)
   add_subdirectory(tests_cpu)
   add_subdirectory(tests_cpu/capi)
   add_subdirectory(tests_cuda)

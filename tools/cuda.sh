@@ -66,7 +66,7 @@ cuda_gpu_bundle() {
   if [[ -f $shared/tools/conform ]]; then
     cp "$shared/tools/conform" "$cuda_bundle/tools" || return
     # Those that the script runs come first.
-    for suite in "$shared"/cases/{boxes,components,windows,*}.zip; do
+    for suite in "$shared"/cases/{boxes,components,windows,rewrites,*}.zip; do
       if [[ ! -e $cuda_bundle/cases/${suite##*/} ]] && (($(cuda_bundle_bytes "$suite") < limit)); then
         cp "$suite" "$cuda_bundle/cases" || return
       fi

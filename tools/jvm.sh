@@ -35,7 +35,7 @@ jvm_lint() {
   jvm_maven --non-recursive checkstyle:check ktlint:check
 }
 
-# Writes generated/ and docs/ops.md under the folder $1.
+# Writes generated/, docs/ops.md and docs/coverage.md under the folder $1.
 jvm_generate_into() {
   local generated=$1/generated
   rm -rf "$generated/java" &&
@@ -43,7 +43,8 @@ jvm_generate_into() {
     flatc --java -o "$generated/java" schemas/op_catalog.fbs &&
     build/bin/ndops_write_catalog >"$generated/op_catalog.ndoc" &&
     jvm_package generator &&
-    jvm_run generator org.ndops.generator.Generator reference "$generated/op_catalog.ndoc" "$1/docs"
+    jvm_run generator org.ndops.generator.Generator reference "$generated/op_catalog.ndoc" "$1/docs" &&
+    build/bin/ndops_write_coverage >"$1/docs/coverage.md"
 }
 
 jvm_generate() {
@@ -54,8 +55,8 @@ jvm_check_generated() {
   local fresh=build/fresh
   rm -rf "$fresh" && jvm_generate_into "$fresh" || return
   if ! diff --recursive --brief "$fresh/generated" generated ||
-    ! diff --brief "$fresh/docs/ops.md" docs/ops.md; then
-    echo "generated/ or docs/ops.md is stale: run ./dev generate and commit the result" >&2
+    ! diff --brief --to-file docs "$fresh"/docs/*.md; then
+    echo "generated/ or a generated page in docs/ is stale: run ./dev generate and commit the result" >&2
     return 1
   fi
 }

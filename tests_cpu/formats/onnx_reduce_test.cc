@@ -59,12 +59,16 @@ TEST(OnnxReduce, GlobalLpPoolTakesMagnitudes) {
 TEST(OnnxAttention, MasksAfterTheSoftcap) {
   const Tensor query = floats({1, 1, 1, 1}, {50});
   const Tensor key = floats({1, 1, 2, 1}, {1, 2});
-  const std::vector<Tensor> results =
-      run_node("Attention", {query, key, key, floats({2}, {0, -INFINITY})},
-               float_attr("softcap", 2) + int_attr("qk_matmul_output_mode", 1), 23,
-               {"y", "keys", "values", "scores"});
-  EXPECT_EQ(values_of(results[0]), std::vector{1.0});
-  EXPECT_TRUE(matches(results[3], floats({1, 1, 1, 2}, {2, 2}), 1e-6));
+  const auto outputs = [&](int64_t mode) {
+    return run_node("Attention", {query, key, key, floats({2}, {0, -INFINITY})},
+                    float_attr("softcap", 2) + int_attr("qk_matmul_output_mode", mode), 23,
+                    {"y", "keys", "values", "scores"});
+  };
+  EXPECT_EQ(values_of(outputs(3)[0]), std::vector{1.0});
+  EXPECT_TRUE(matches(outputs(3)[3], floats({1, 1, 1, 2}, {1, 0})));
+  for (const int64_t mode : {1, 2}) {
+    EXPECT_TRUE(refuses([&] { outputs(mode); }, "versions of ONNX disagree", ErrorCode::unsupported));
+  }
 }
 
 TEST(OnnxAttention, WindowsAndLengthsHideKeys) {

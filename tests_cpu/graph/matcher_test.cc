@@ -260,7 +260,7 @@ TEST_F(Patterns, DriveRewritesOfUsers) {
   };
   EXPECT_EQ(result(), -72);
   rewrite.guard = [](const Graph&, const Match&) { return "not today"; };
-  EXPECT_THAT(Model(graph, {.rewrites = {rewrite}}).explain().rewrites.at(0).refusals,
+  EXPECT_THAT(Model(graph, {.rewrites = {rewrite}}).explain().rewrites.back().refusals,
               ElementsAre(testing::EndsWith("not today")));
 }
 

@@ -267,7 +267,10 @@ TEST(Rewrites, FireUnlessSwitchedOffAndLeaveNearMissesAlone) {
   for (const auto& [rewrite, expected_left, fires, near_misses] : cases()) {
     SCOPED_TRACE(rewrite);
     std::string left;
-    EXPECT_GT(firings(rewrite, fires, {}, &left), 0);
+    // Chains would hide which ops are left.
+    ModelOptions options;
+    if (rewrite != "fuse_elementwise") options.disabled = {"fuse_elementwise"};
+    EXPECT_GT(firings(rewrite, fires, options, &left), 0);
     EXPECT_EQ(left, expected_left);
     EXPECT_EQ(firings(rewrite, fires, {.disabled = {rewrite}}), 0);
     for (size_t i = 0; i < near_misses.size(); ++i) {

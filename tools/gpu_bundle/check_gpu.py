@@ -20,7 +20,9 @@ NDOPS = str(BUNDLE / "bin/ndops")
 TESTS = str(BUNDLE / "bin/ndops_cuda_tests")
 TIME_LIMIT_S = 470
 # A card holds no strings.
-SUITES = {"boxes": "", "components": "^(?!label/strings)", "windows": ""}
+SUITES = {"boxes": "", "components": "^(?!label/strings)", "windows": "", "rewrites": ""}
+# Some cases of these are refused on any device.
+LEAST_SHARES = {"onnx-node": 0.9, "tf-graphs": 0.9}
 # The other tests start programs, provoke errors of the runtime or take gigabytes.
 SANITIZED_TESTS = "--gtest_filter=-Loading.*:Memory.*:Large.*:*Survives*:*ServesTheDeclared*"
 
@@ -73,6 +75,7 @@ def sanitizer_step(tool: str, emulated: bool) -> Step:
 
 def suite_step(suite: str) -> Step:
     command = [sys.executable, str(BUNDLE / "tools/conform"), suite, SUITES.get(suite, "")]
+    command += ["--min", str(LEAST_SHARES.get(suite, 1))]
     command += ["--ndops", "bin/ndops", "--", "--device", "cuda"]
     is_there = (BUNDLE / f"cases/{suite}.zip").exists()
     return Step(f"suite {suite}", command, 120, "" if is_there else "it is not in the bundle")
