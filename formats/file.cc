@@ -191,9 +191,9 @@ Tensor read_file(const fs::path& path) {
   });
 }
 
-Tensor map_file(const fs::path& path) {
+FileBytes map_file(const fs::path& path) {
   require_plain_name(path);
-  return naming_file(path, [&] {
+  return naming_file(path, [&]() -> FileBytes {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status{};
     if (!file.is_open() || ::fstat(file.number(), &status) != 0) fail_to("read");
@@ -201,10 +201,17 @@ Tensor map_file(const fs::path& path) {
     void* start = S_ISREG(status.st_mode) && size > 0
                       ? ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0)
                       : MAP_FAILED;
-    if (start == MAP_FAILED) return as_read_only(read_to_end(file));
+    if (start == MAP_FAILED) return {as_read_only(read_to_end(file))};
     const std::shared_ptr<void> mapping(start, [size](void* first) { ::munmap(first, size); });
-    return Tensor::wrap(start, DType::uint8, {size}, Access::read_only, [mapping] {});
+    return {Tensor::wrap(start, DType::uint8, {size}, Access::read_only, [mapping] {}), true};
   });
+}
+
+void release_mapped_pages(std::string_view part) {
+  const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
+  const size_t lead = -reinterpret_cast<uintptr_t>(part.data()) % page;
+  if (part.size() < lead + page) return;
+  ::madvise(const_cast<char*>(part.data()) + lead, (part.size() - lead) / page * page, MADV_DONTNEED);
 }
 
 Tensor as_read_only(const Tensor& tensor) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 #include <span>
 
 #include "ndops/function_ref.h"
@@ -22,8 +23,17 @@ auto naming_file(const std::filesystem::path& path, const Action& action) {
 /// `bytes` without gaps, once it is known to be what stands for a file: uint8 [size] on the CPU.
 Tensor checked_file_bytes(const Tensor& bytes);
 
+struct FileBytes {
+  Tensor bytes;
+  bool is_mapped = false;
+};
+
 /// A file's bytes, read-only: mapped where that is possible, and else read.
-Tensor map_file(const std::filesystem::path& path);
+FileBytes map_file(const std::filesystem::path& path);
+
+/// Takes the whole pages of `part`, which lies in a mapped file, out of the process's resident
+/// memory. They come back if they are read again.
+void release_mapped_pages(std::string_view part);
 
 using ByteSink = FunctionRef<void(std::span<const std::byte>)>;
 

@@ -55,7 +55,8 @@ Graph load_graph(const std::filesystem::path& path) {
   std::error_code ignored;
   const std::filesystem::path saved_model = path / "saved_model.pb";
   const bool is_saved_model = !path.empty() && is_regular_file(saved_model, ignored);
-  const ModelFile file{map_file(is_saved_model ? saved_model : path), path};
+  const auto [bytes, is_mapped] = map_file(is_saved_model ? saved_model : path);
+  const ModelFile file{bytes, path, is_mapped};
   return naming_file(path, [&] { return read_any_format(file); });
 }
 

@@ -46,6 +46,9 @@ Constant::Constant(TensorSpec spec, Recipe recipe)
   }
 }
 
+Constant::Constant(TensorSpec spec, std::function<Tensor()> load)
+    : id_(next_id()), spec_(std::move(spec)), load_(std::move(load)) {}
+
 SharedTensor Constant::get(const LaunchContext& context) const {
   const auto on_card = [&]() -> std::weak_ptr<const Tensor>& {
     for (auto& [device, copy] : on_cards_) {
@@ -77,7 +80,7 @@ SharedTensor Constant::on_cpu(const LaunchContext& context, std::vector<SharedTe
     inputs.push_back(input ? *held.emplace_back(input->on_cpu(context, held)) : Tensor());
   }
   SharedTensor result = std::make_shared<Tensor>(
-      call(*recipe_.op, inputs, recipe_.attributes, context).at(recipe_.output));
+      load_ ? load_() : call(*recipe_.op, inputs, recipe_.attributes, context).at(recipe_.output));
   if (result->size_in_bytes() <= kKeptBytes) kept_ = result;
   lent_ = result;
   return result;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -26,12 +27,14 @@ struct Recipe {
   int output = 0;
 };
 
-/// A tensor that never changes: either given, or worked out from a recipe when it is first needed.
+/// A tensor that never changes: given, or else loaded or worked out when it is first needed.
 /// Large results live only while somebody holds them, so folded weights go once they are packed.
 class Constant {
  public:
   explicit Constant(Tensor tensor);
   Constant(TensorSpec spec, Recipe recipe);
+  /// `load` gives the same elements each time, as from a mapped file.
+  Constant(TensorSpec spec, std::function<Tensor()> load);
 
   /// Unique in the process, unlike an address.
   uint64_t id() const { return id_; }
@@ -49,6 +52,7 @@ class Constant {
   uint64_t id_;
   TensorSpec spec_;
   Recipe recipe_;
+  std::function<Tensor()> load_;
   int depth_ = 0;
 
   mutable std::mutex mutex_;

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "formats/file.h"
+#include "graph/builder.h"
 
 namespace ndops::importer {
 
@@ -18,8 +19,7 @@ Tensor ModelFile::tensor(std::string_view part, DType dtype, const Shape& shape)
   if (size == 0) return Tensor::empty(dtype, shape);
 
   const auto address = reinterpret_cast<uintptr_t>(part.data());
-  const bool inside = address - reinterpret_cast<uintptr_t>(bytes.bytes()) < content().size();
-  if (inside && !bytes.is_writable() && address % size_of(dtype) == 0 && dtype != DType::boolean) {
+  if (holds(part) && !bytes.is_writable() && address % size_of(dtype) == 0 && dtype != DType::boolean) {
     return Tensor::wrap(const_cast<char*>(part.data()), dtype, shape, Access::read_only,
                         [owner = bytes] {});
   }
@@ -31,6 +31,30 @@ Tensor ModelFile::tensor(std::string_view part, DType dtype, const Shape& shape)
     std::memcpy(copy.mutable_bytes(), part.data(), size);
   }
   return as_read_only(copy);
+}
+
+StoredTensor ModelFile::stored(std::string_view part, DType dtype, const Shape& shape) const {
+  constexpr int64_t kLeastDeferredBytes = 64 << 10;
+  // A part of the wrong size is refused now.
+  if (!is_mapped || !holds(part) || std::ssize(part) < kLeastDeferredBytes || dtype == DType::string ||
+      std::ssize(part) != checked_multiply(element_count(shape), size_of(dtype))) {
+    return tensor(part, dtype, shape);
+  }
+  return {{dtype, shape}, [file = *this, part, dtype, shape] {
+            const Tensor read = file.tensor(part, dtype, shape);
+            if (read.bytes() != reinterpret_cast<const std::byte*>(part.data())) {
+              release_mapped_pages(part);
+              return Tensor(read);
+            }
+            return Tensor::wrap(const_cast<char*>(part.data()), dtype, shape, Access::read_only,
+                                [read, part] { release_mapped_pages(part); });
+          }};
+}
+
+Value StoredTensor::add_to(Graph& graph) const {
+  if (!load_) return graph.constant(tensor_);
+  graph::Builder& builder = graph::Builder::of(graph);
+  return builder.handle(builder.ir.add_constant(std::make_shared<graph::Constant>(spec_, load_)));
 }
 
 }  // namespace ndops::importer

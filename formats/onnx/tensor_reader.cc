@@ -98,11 +98,11 @@ DType dtype_of(int64_t data_type) {
   unsupported("the element type number {} is not known", data_type);
 }
 
-Tensor TensorReader::read(const TensorProto& proto) {
-  return proto.is_sparse ? read_sparse(proto.message) : read_dense(proto.message);
+importer::StoredTensor TensorReader::find(const TensorProto& proto) {
+  return proto.is_sparse ? read_sparse(proto.message) : find_dense(proto.message);
 }
 
-Tensor TensorReader::read_dense(std::string_view bytes) {
+importer::StoredTensor TensorReader::find_dense(std::string_view bytes) {
   IntList sizes;
   int64_t data_type = 0;
   std::optional<std::string_view> raw;
@@ -140,8 +140,8 @@ Tensor TensorReader::read_dense(std::string_view bytes) {
   }
   const DType dtype = dtype_of(data_type);
   const Shape shape = checked_shape(sizes);
-  if (is_external) return read_external(external, dtype, shape);
-  if (raw && !raw->empty()) return file_.tensor(*raw, dtype, shape);
+  if (is_external) return find_external(external, dtype, shape);
+  if (raw && !raw->empty()) return file_.stored(*raw, dtype, shape);
   if (dtype == DType::float32) return from_values(floats, shape);
   if (dtype == DType::float64) return from_values(doubles, shape);
   if (dtype == DType::string) return from_values(strings, shape);
@@ -153,8 +153,8 @@ Tensor TensorReader::read_sparse(std::string_view bytes) {
   Tensor indices;
   IntList sizes;
   for (ProtoReader message(bytes); message.next();) {
-    if (message.field() == 1) values = read_dense(message.bytes());
-    if (message.field() == 2) indices = read_dense(message.bytes());
+    if (message.field() == 1) values = find_dense(message.bytes()).read();
+    if (message.field() == 2) indices = find_dense(message.bytes()).read();
     if (message.field() == 3) message.append_to(sizes);
   }
   REQUIRE_TRUE(values.defined() && (indices.defined() || values.size() == 0),
@@ -176,7 +176,7 @@ Tensor TensorReader::read_sparse(std::string_view bytes) {
   return as_read_only(dense);
 }
 
-Tensor TensorReader::read_external(const Entries& entries, DType dtype, const Shape& shape) {
+importer::StoredTensor TensorReader::find_external(const Entries& entries, DType dtype, const Shape& shape) {
   const auto number = [&](std::string_view key, int64_t fallback) {
     if (!entries.contains(key)) return fallback;
     const int64_t value = parse_number<int64_t>(entries.at(key)).value_or(-1);
@@ -191,7 +191,7 @@ Tensor TensorReader::read_external(const Entries& entries, DType dtype, const Sh
                "the external data {:?} has only {} bytes, so it is truncated or only a Git LFS "
                "pointer",
                entries.at("location"), file.bytes.size());
-  return file.tensor(file.content().substr(offset, length), dtype, shape);
+  return file.stored(file.content().substr(offset, length), dtype, shape);
 }
 
 const ModelFile& TensorReader::external_file(std::string_view location) {
@@ -229,7 +229,8 @@ const ModelFile& TensorReader::external_file(std::string_view location) {
   std::error_code ignored;
   REQUIRE_TRUE(fs::is_regular_file(target, ignored), "the external data {:?} is no regular file",
                location);
-  return external_files_.emplace(location, ModelFile{map_file(target), target}).first->second;
+  const auto [bytes, is_mapped] = map_file(target);
+  return external_files_.emplace(location, ModelFile{bytes, target, is_mapped}).first->second;
 }
 
 }  // namespace ndops::onnx

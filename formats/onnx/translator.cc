@@ -88,7 +88,7 @@ void Translator::add_initializers(const GraphProto& proto, Scope& scope) {
     if (scope.names.contains(tensor.name)) continue;
     std::optional<Binding>& binding = scope.names[tensor.name];
     problems_.attempt(fmt::format("initializer '{}'", tensor.name),
-                      [&] { binding = Binding{graph_.constant(tensors_.read(tensor))}; });
+                      [&] { binding = Binding{tensors_.find(tensor).add_to(graph_)}; });
   }
 }
 

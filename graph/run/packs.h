@@ -22,12 +22,18 @@ class NodePacks final : public PackCache {
   /// `key` tells apart all that packing may read: the op, its attributes and its constants.
   NodePacks(WeakCache<Pack>& shared, std::string key) : shared_(shared), key_(std::move(key)) {}
 
+  /// Thrown instead of packing, while that is forbidden.
+  struct Missing {};
+  /// Only while the plan is being made.
+  void allow_packing(bool allowed) { may_pack_ = allowed; }
+
   Tensor find_or_pack(Device device, std::string_view format, FunctionRef<Tensor()> pack) override {
     const std::shared_ptr<Pack> found = shared_.find_or_add(
         fmt::format("{} {} {}", device, format, key_), [] { return std::make_shared<Pack>(); });
     Tensor packed;
     {
       const std::lock_guard lock(found->mutex);
+      if (!found->tensor.defined() && !may_pack_) throw Missing();
       if (!found->tensor.defined()) found->tensor = pack();
       packed = found->tensor;
     }
@@ -45,6 +51,7 @@ class NodePacks final : public PackCache {
  private:
   WeakCache<Pack>& shared_;
   std::string key_;
+  bool may_pack_ = true;
   std::mutex mutex_;
   std::vector<std::shared_ptr<Pack>> held_;
 };

@@ -55,18 +55,18 @@ std::unique_ptr<NodePacks> packs_of(const Ir& ir, const Node& node, Environment&
                                      call_key(*node.op, node.attributes, operands));
 }
 
-void prepare_kernel(const Ir& ir, Step& step, const LaunchContext& context) {
+/// Weights are the inputs that are both prepared and spec_only: only packing reads their elements.
+void prepare_kernel(const Ir& ir, Step& step, bool fetches_weights, const LaunchContext& context) {
   const Node& node = *step.node;
   std::vector<Tensor> inputs = stand_ins(ir, node.inputs);
   for (size_t i = 0; i < inputs.size(); ++i) {
     const PortDef& port = port_at(node.op->inputs, i);
     if (node.inputs[i] == kNoValue || !port.prepared) continue;
-    step.constants[i] = fetch(*ir.value(node.inputs[i]).constant, step.device, context);
-    inputs[i] = *step.constants[i];
-    // Once packed, weights that the implementation does not read need not stay.
-    if (port.spec_only) {
-      step.constants[i] = std::make_shared<Tensor>(stand_in(inputs[i].spec()));
-    }
+    const Constant& constant = *ir.value(node.inputs[i]).constant;
+    step.constants[i] = port.spec_only ? std::make_shared<Tensor>(stand_in(constant.spec()))
+                                       : fetch(constant, step.device, context);
+    inputs[i] = port.spec_only && fetches_weights ? *fetch(constant, step.device, context)
+                                                  : *step.constants[i];
   }
   detail::Invocation call(*node.op, inputs, node.attributes, context);
   call.attributes.complete();
@@ -76,6 +76,17 @@ void prepare_kernel(const Ir& ir, Step& step, const LaunchContext& context) {
   }
   PrepareContext prepare_context(call);
   step.kernel = node.op->prepare(prepare_context);
+}
+
+/// Reading and folding weights takes long, and is needless where another plan has packed them.
+void prepare_kernel(const Ir& ir, Step& step, const LaunchContext& context) {
+  step.packs->allow_packing(false);
+  try {
+    prepare_kernel(ir, step, false, context);
+  } catch (const NodePacks::Missing&) {
+    step.packs->allow_packing(true);
+    prepare_kernel(ir, step, true, context);
+  }
 }
 
 void prepare_step(const Ir& ir, Step& step, Environment& environment,

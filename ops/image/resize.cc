@@ -16,7 +16,6 @@ enum class Transform : uint8_t {
   pytorch_half_pixel,
   tf_half_pixel_for_nn,
   align_corners,
-  align_scaled_corners,
   asymmetric,
   tf_crop_and_resize,
 };
@@ -32,7 +31,7 @@ struct Choices<Transform> {
   static constexpr std::string_view kName = "CoordinateTransform";
   static constexpr std::array kValues{
       "half_pixel",    "half_pixel_symmetric", "pytorch_half_pixel", "tf_half_pixel_for_nn",
-      "align_corners", "align_scaled_corners", "asymmetric",         "tf_crop_and_resize"};
+      "align_corners", "asymmetric",         "tf_crop_and_resize"};
 };
 
 template <>
@@ -89,8 +88,6 @@ struct AxisResize {
         return (x + half) / factor;
       case Transform::align_corners:
         return size == 1 ? 0 : x * (length - 1) / (count - 1);
-      case Transform::align_scaled_corners:
-        return size == 1 ? 0 : x * (length - 1) / (static_cast<Real>(scaled_length()) - 1);
       case Transform::asymmetric:
         return x / factor;
       case Transform::tf_crop_and_resize:

@@ -128,7 +128,7 @@ TEST(Ndg, WeightsAreAlignedViewsOfTheFileAndOutliveItsReplacement) {
   const TemporaryFolder folder;
   save_graph(graph, folder / "g.ndg");
 
-  const Tensor file = map_file(folder / "g.ndg");
+  const Tensor file = map_file(folder / "g.ndg").bytes;
   graph = load_graph(file);
   const Tensor view = graph.evaluate(graph.value("w"));
   EXPECT_TRUE(view.overlaps(file));

@@ -41,7 +41,9 @@ TEST(OnnxImage, ResizeFollowsItsOpset) {
   EXPECT_EQ(resized(ramp, by_scales(linear + ints_attr("axes", {-1})), floats({1}, {0.5}), 18),
             (Numbers{4, 20}));
   EXPECT_EQ(resized(ramp, by_scales(linear + corners), scales(0.625), 18), (Numbers{0, 24}));
-  EXPECT_EQ(resized(ramp, by_scales(linear + corners), scales(0.625), 19), (Numbers{0, 16}));
+  EXPECT_EQ(resized(ramp, by_scales(linear + corners), scales(0.5), 19), (Numbers{0, 24}));
+  EXPECT_TRUE(refuses([&] { resized(ramp, by_scales(linear + corners), scales(0.625), 19); },
+                      "fractional length"));
 }
 
 TEST(OnnxImage, ResizeToSizesEndsOnTheLastCornerWhateverTheirRatio) {

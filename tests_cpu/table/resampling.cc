@@ -47,7 +47,6 @@ OP_CASES(resize) {
           on_ramp({{"sizes", 2}, {"nearest_mode", "round_prefer_ceil"}}, {8, 24}),
           on_ramp({linear, {"sizes", 1}, {"transform", "pytorch_half_pixel"}}, {0}),
           on_ramp({linear, {"scales", 0.625}, {"transform", "align_corners"}}, {0, 24}),
-          on_ramp({linear, {"scales", 0.625}, {"transform", "align_scaled_corners"}}, {0, 16}),
           on_ramp({linear, {"scales", 0.625}, {"transform", "half_pixel_symmetric"}}, {5.6, 18.4}),
           // The weights are 1, 3, 3, 1 eighths.
           on_ramp({linear, {"sizes", 2}, {"antialias", true}}, {5, 19}),

@@ -12,9 +12,8 @@ bool is_given(const Node& node, Value value) {
 
 /// Adds `resize`. Constant sizes and scales become attributes, for only the axes that change, so
 /// that the rewrites see which those are.
-void add_resize(Node& node, Value sizes, Value scales, Value roi, const IntList& axes,
+void add_resize(Node& node, Value x, Value sizes, Value scales, Value roi, const IntList& axes,
                 Attributes attributes, bool axes_are_independent = true) {
-  const Value x = node.input(0);
   sizes = is_given(node, sizes) ? sizes : Value();
   scales = is_given(node, scales) ? scales : Value();
   const bool by_size = sizes.defined();
@@ -54,21 +53,32 @@ void upsample(Node& node) {
           ? node.constant(Tensor::of<double>(
                 {1, 1, node.float_attr("height_scale"), node.float_attr("width_scale")}))
           : node.input_or_attr(1, "scales");
-  add_resize(node, {}, scales, {}, {},
+  add_resize(node, node.input(0), {}, scales, {}, {},
              {{"method", method}, {"transform", "asymmetric"}, {"nearest_mode", "by_scale"}});
+}
+
+/// Opset 19 says that the length which a scale asks for may be fractional. ONNX 1.21 then aligns the
+/// corners of that length, and ONNX Runtime and later versions those of the result.
+Value with_whole_lengths(const Node& node, Value x, Value scales, const IntList& axes) {
+  Value sizes = node.op("shape_of", {x});
+  if (!axes.empty()) sizes = node.op("gather", {sizes, node.integers(axes)});
+  const Value lengths = node.op("multiply", {sizes, scales});
+  const Value check = node.op(
+      "assert_true", {node.op("equal", {lengths, node.op("floor", {lengths})})},
+      {{"message", "align_corners with scales that give a fractional length is not supported, as "
+                   "versions of ONNX disagree on it; give sizes instead"}});
+  return node.op("after", {x, check});
 }
 
 void resize(Node& node) {
   if (node.opset() < 11) return upsample(node);
-  // Opset 19 says that the length which a scale asks for may be fractional, and its tests align
-  // the corners of that length. Before it, runtimes and exporters align those of the result.
   const std::string transform = node.choice_attr(
       "coordinate_transformation_mode", "half_pixel",
       {{"half_pixel", "half_pixel"},
        {"half_pixel_symmetric", "half_pixel_symmetric"},
        {"pytorch_half_pixel", "pytorch_half_pixel"},
        {"tf_half_pixel_for_nn", "tf_half_pixel_for_nn"},
-       {"align_corners", node.opset() >= 19 ? "align_scaled_corners" : "align_corners"},
+       {"align_corners", "align_corners"},
        {"asymmetric", "asymmetric"},
        {"tf_crop_and_resize", "tf_crop_and_resize"}});
   const std::string policy = node.choice_attr(
@@ -90,8 +100,13 @@ void resize(Node& node) {
       {"extrapolation_value", node.float_attr("extrapolation_value", 0)},
       {"aspect_policy", policy}};
   const bool crops = transform == "tf_crop_and_resize" && node.has_input(1);
-  add_resize(node, node.optional_input(3), node.optional_input(2),
-             crops ? node.cast(node.input(1), DType::float64) : Value(), node.ints_attr("axes", {}),
+  const IntList axes = node.ints_attr("axes", {});
+  Value x = node.input(0);
+  if (transform == "align_corners" && node.opset() >= 19 && !is_given(node, node.optional_input(3))) {
+    x = with_whole_lengths(node, x, node.input(2), axes);
+  }
+  add_resize(node, x, node.optional_input(3), node.optional_input(2),
+             crops ? node.cast(node.input(1), DType::float64) : Value(), axes,
              attributes, !crops && policy == "stretch");
 }
 
