@@ -76,7 +76,7 @@ NDOPS_HOST_DEVICE bool is_negative([[maybe_unused]] T x) {
 
 NDOPS_UNARY_FUNCTOR(Sign, kNumbers, kFloat32, x > 0 ? T(1) : is_negative(x) ? T(-1) : x);
 
-template <DTypeSet Hot>
+template <const DTypeSet& Hot>
 struct Division : Functor<2, kNumbers, Hot> {
   static constexpr std::string_view kRefusal = "integer division by zero";
   template <class T>

@@ -39,7 +39,8 @@ struct Parameters {
 /// The base of a functor with Arity arguments of one type, which is among Types. Its call operator
 /// returns that type or bool. Only the Hot types get a kernel for each SIMD target, and wide loads
 /// on a card: the others cost the build a fraction of that.
-template <int Arity, DTypeSet Types, DTypeSet Hot = kFloat32>
+/// The sets are references, as nvcc misspells such values in the host code that it writes.
+template <int Arity, const DTypeSet& Types, const DTypeSet& Hot = kFloat32>
 struct Functor : Parameters {
   static constexpr int kArity = Arity;
   static constexpr DTypeSet kTypes = Types;
