@@ -42,6 +42,8 @@ class NDOPS_API ConvolutionKernel : public Kernel {
   /// strides; `residual` may be undefined, and `y` overlaps neither of the others.
   virtual void run(const LaunchContext& context, const Tensor& x, const Tensor& residual,
                    const Tensor& y) const = 0;
+  /// The one that was chosen, for profiles.
+  virtual ConvolutionAlgorithm algorithm() const { return ConvolutionAlgorithm::automatic; }
 };
 
 /// PrepareContext::packed(), for one set of weights.

@@ -47,6 +47,7 @@ class Planner {
         geometry_(ir_.value_count()) {
     plan_.places.resize(ir_.value_count());
     list_steps();
+    for (const ValueId id : ir_.results) place_permuted_result(id);
     for (auto step = plan_.steps.rbegin(); step != plan_.steps.rend(); ++step) {
       if (step->node->op == &concat_) place_parts(*step->node);
       if (step->node->op == &reshape_ && step->kind == StepKind::op) place_transposed(*step->node);
@@ -120,6 +121,20 @@ class Planner {
   bool needs_copy(const Tensor& source, const Node& reshape) const {
     return source.size() > 0 &&
            !reshaped_strides(source.shape(), source.strides(), spec(reshape.outputs[0]).shape);
+  }
+
+  /// Has the last layer of a channels-first model write its result in that order, band by band.
+  void place_permuted_result(ValueId result) {
+    const Node& permute = ir_.producer(result);
+    if (permute.op != &permute_ || !is_static_op(ir_, permute)) return;
+    const ValueId id = permute.inputs[0];
+    const auto reads_it = [&](const Node& node) { return std::ranges::count(node.inputs, id) > 0; };
+    if (ir_.producer(id).op->name != "convolution" || !is_movable(id) ||
+        std::ranges::count_if(ir_.nodes(), reads_it) > 1) {
+      return;
+    }
+    escapes_[id] = true;
+    plan_.places[id].axes = inverse(permutation_of(permute, spec(id).rank()));
   }
 
   /// Spares reshape(permute(x)) its copy by having x written in the permuted order, as when

@@ -47,7 +47,8 @@ struct Step {
 /// Where a value is while its plan runs.
 struct Place {
   enum class Kind : uint8_t {
-    /// Made anew by each run: inputs, results, and values of unknown size.
+    /// Made anew by each run: inputs, results, and values of unknown size. If there are `axes`, it
+    /// is to be a new tensor permuted by them.
     loose,
     /// `offset` elements into the arena of its dtype.
     arena,

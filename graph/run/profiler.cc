@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/slots/convolution.h"
+
 namespace ndops::graph {
 namespace {
 
@@ -28,6 +30,12 @@ int64_t flops_of(const Node& node, std::span<const Tensor> inputs, const Tensor&
   return 0;
 }
 
+std::string algorithm_of(const Step& step) {
+  const auto* layer = dynamic_cast<const ConvolutionKernel*>(step.kernel.get());
+  if (layer == nullptr) return {};
+  return Choices<ConvolutionAlgorithm>::kValues[static_cast<int>(layer->algorithm())];
+}
+
 }  // namespace
 
 void Profiler::stop(const Step& step, std::span<const Tensor> inputs, const Tensor& result,
@@ -41,6 +49,7 @@ void Profiler::stop(const Step& step, std::span<const Tensor> inputs, const Tens
   for (const Tensor& input : inputs) bytes += input.size_in_bytes();
   entries_.push_back({.label = step.node->label,
                       .op = step.node->op->name,
+                      .algorithm = algorithm_of(step),
                       .result = result.spec(),
                       .device = step.device,
                       .start_ms = milliseconds(step_began_ - run_began_),

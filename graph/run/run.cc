@@ -6,6 +6,7 @@
 
 #include "core/cards.h"
 #include "core/float_mode.h"
+#include "graph/permutation.h"
 #include "graph/run/control.h"
 #include "graph/run/lists.h"
 #include "graph/value_type.h"
@@ -62,7 +63,11 @@ Run::Run(std::shared_ptr<const Plan> plan, const LaunchContext& context, Receive
   for (const ValueId id : plan_->ir.results) is_used_[id] = true;
   for (const Step& step : plan_->steps) {
     for (const ValueId id : step.node->outputs) {
-      is_new_result_[id] = receiver == Receiver::user && is_used_[id] && makes_new_tensors(step);
+      const ValueId first = step.node->input(0);
+      const bool was_written_permuted = first != kNoValue && !plan_->places[first].is_fixed() &&
+                                        !plan_->places[first].axes.empty();
+      is_new_result_[id] = receiver == Receiver::user && is_used_[id] &&
+                           (makes_new_tensors(step) || was_written_permuted);
     }
   }
   for (const Step& step : plan_->steps) bind(step);
@@ -201,6 +206,13 @@ void Run::run_step(BoundStep& bound, Profiler* profiler) {
 void Run::run_op(BoundStep& bound) {
   const Step& step = bound.step;
   detail::Invocation& call = *bound.call;
+  for (size_t k = 0; k < call.outputs.size(); ++k) {
+    const Shape& axes = plan_->places[step.node->outputs[k]].axes;
+    if (axes.empty() || call.outputs[k].defined()) continue;
+    const auto& [dtype, shape] = call.output_specs[k];
+    call.outputs[k] =
+        Tensor::empty(dtype, reordered(shape, inverse(axes)), step.device).permute(axes);
+  }
   if (!step.device.is_cpu()) {
     for (const Tensor& input : bound.inputs) call.order_use(input, Access::read_only);
     for (const Tensor& output : call.outputs) call.order_use(output, Access::read_write);
@@ -271,7 +283,8 @@ void Run::deliver(const BoundStep& bound, size_t position, Tensor tensor) {
   const ValueId id = bound.step.node->outputs[position];
   if (plan_->places[id].is_fixed()) return slots_[id].tensor.copy_from(tensor, context_);
   const auto is_shared = [&](const Tensor& input) { return tensor.overlaps(input); };
-  slots_[id].tensor = is_new_result_[id] && std::ranges::any_of(bound.inputs, is_shared)
+  slots_[id].tensor = is_new_result_[id] && makes_new_tensors(bound.step) &&
+                              std::ranges::any_of(bound.inputs, is_shared)
                           ? tensor.clone(context_)
                           : out_of_arena(std::move(tensor));
 }

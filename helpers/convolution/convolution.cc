@@ -36,22 +36,24 @@ class CpuConvolution final : public ConvolutionKernel {
     const Filter filter{channels, geometry_, spec.window, weights, packed};
 
     const int64_t lanes = blas::PackedGemm<T>::best().layout.lanes;
-    ConvolutionAlgorithm algorithm = spec.algorithm;
-    if (algorithm == ConvolutionAlgorithm::automatic) {
-      algorithm = choose_algorithm(spec, channels, lanes, sizeof(T));
+    chosen_ = spec.algorithm;
+    if (chosen_ == ConvolutionAlgorithm::automatic) {
+      chosen_ = choose_algorithm(spec, channels, lanes, sizeof(T));
     }
-    if (algorithm == ConvolutionAlgorithm::gemm) {
+    if (chosen_ == ConvolutionAlgorithm::gemm) {
       algorithm_ = make_gemm_algorithm<T>(context, filter);
-    } else if (algorithm == ConvolutionAlgorithm::direct) {
+    } else if (chosen_ == ConvolutionAlgorithm::direct) {
       algorithm_ = make_direct_algorithm<T>(context, filter);
       if (channels.is_depthwise()) channel_copies_ = channels.outputs;
-    } else if (algorithm == ConvolutionAlgorithm::winograd_2x2) {
+    } else if (chosen_ == ConvolutionAlgorithm::winograd_2x2) {
       algorithm_ = make_winograd_algorithm<T>(context, filter, 2, false);
     } else {
       algorithm_ = make_winograd_algorithm<T>(
           context, filter, 4, winograd_keeps_filters(spec, channels, lanes, sizeof(T)));
     }
   }
+
+  ConvolutionAlgorithm algorithm() const override { return chosen_; }
 
   void run(const LaunchContext& context, const Tensor& x, const Tensor& residual,
            const Tensor& y) const override {
@@ -125,6 +127,7 @@ class CpuConvolution final : public ConvolutionKernel {
   Epilogue epilogue_;
   int64_t weight_count_;
   Tensor bias_;
+  ConvolutionAlgorithm chosen_;
   std::unique_ptr<Algorithm<T>> algorithm_;
   int64_t channel_copies_ = 1;
 };

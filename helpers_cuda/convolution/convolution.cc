@@ -84,6 +84,8 @@ class CudaConvolution final : public ConvolutionKernel {
     convolve_({context, layer_, x, residual, y});
   }
 
+  Algorithm algorithm() const override { return layer_.spec.algorithm; }
+
  private:
   Layer layer_;
   void (*convolve_)(const LayerCall&);

@@ -6,6 +6,13 @@
 namespace ndops::onnx {
 namespace {
 
+/// Our convolutions take 0 to mean as many as the weights imply, and ONNX's do not.
+int64_t groups_of(const Node& node) {
+  const int64_t groups = node.int_attr("group", 1);
+  REQUIRE_TRUE(groups >= 1, "group must be at least 1, got {}", groups);
+  return groups;
+}
+
 /// `before`, then `count` axes from `first` on, then `after`.
 Value permuted(const Node& node, Value value, IntList before, int first, int count,
                const IntList& after) {
@@ -25,9 +32,9 @@ std::optional<Window> fixed_window(const WindowAttributes& given) {
   }
   if (window.has_stride()) return std::nullopt;
   // Without strides, every input size needs the same padding.
-  return window.with_same_padding(
-      Shape::filled(given.rank, 1),
-      given.padding_mode == "same" ? SamePadding::upper : SamePadding::lower);
+  return window.with_same_padding(Shape::filled(given.rank, 1), given.padding_mode == "same"
+                                                                    ? SamePadding::upper
+                                                                    : SamePadding::lower);
 }
 
 /// conv2d, deconv2d or their like, on ONNX's own order of axes.
@@ -35,7 +42,7 @@ Value add_layer(Node& node, std::string_view kind, const Values& inputs,
                 const WindowAttributes& window, const Attributes& more = {}) {
   Attributes attributes = window.for_op();
   attributes.push_back({"weight_format", std::string("oihw")});
-  attributes.push_back({"groups", node.int_attr("group", 1)});
+  attributes.push_back({"groups", groups_of(node)});
   attributes.insert(attributes.end(), more.begin(), more.end());
   return node.op(fmt::format("{}{}d", kind, window.rank), inputs, attributes);
 }
@@ -93,7 +100,8 @@ class Transposed {
     for (int axis = 0; axis < window_.rank; ++axis) {
       input.push_back(node_.known_size(node_.input(0), axis - window_.rank).value_or(kUnknownSize));
     }
-    if (window_.kernel.empty() || std::ranges::min(input) == kUnknownSize) return add_and_crop(sizes);
+    if (window_.kernel.empty() || std::ranges::min(input) == kUnknownSize)
+      return add_and_crop(sizes);
     pad_to_fit(input, sizes);
     return add_layer();
   }
@@ -111,15 +119,16 @@ class Transposed {
                       {{"begin", IntList{begin}}, {"end", IntList{end}}});
     };
     const Value wanted = node_.integers(sizes);
-    const Value excess = node_.op("subtract", {sizes_between(2, window_.rank + 2),
-                                               node_.op("add", {wanted, node_.integers(window_.strides)})});
+    const Value excess =
+        node_.op("subtract", {sizes_between(2, window_.rank + 2),
+                              node_.op("add", {wanted, node_.integers(window_.strides)})});
     const Value cut = node_.op("maximum", {excess, node_.integer(0)});
     const Value half = node_.op("divide", {cut, node_.integer(2)});
     const Value begin = odd_at_end_ ? half : node_.op("subtract", {cut, half});
     IntList axes(window_.rank);
     std::iota(axes.begin(), axes.end(), 2);
-    const Value cropped =
-        node_.op("strided_slice", {full, begin, node_.op("add", {begin, wanted})}, {{"axes", axes}});
+    const Value cropped = node_.op("strided_slice", {full, begin, node_.op("add", {begin, wanted})},
+                                   {{"axes", axes}});
     // Refuses an output_shape beyond the input's reach, where the slice would just stop short.
     return node_.op("reshape", {cropped, node_.op("concat", {sizes_between(0, 2), wanted})});
   }
@@ -150,7 +159,7 @@ Value add_convolution(Node& node, Value x, Value weights, Value bias) {
   const Value y = node.op(
       "convolution",
       {permuted(node, x, {0}, 2, rank, {1}), permuted(node, weights, {}, 2, rank, {1, 0}), bias},
-      {{"window", *window}, {"groups", node.int_attr("group", 1)}});
+      {{"window", *window}, {"groups", groups_of(node)}});
   return permuted(node, y, {0, rank + 1}, 1, rank, {});
 }
 
