@@ -120,6 +120,7 @@ class Session {
     for (const Match& match : matches) {
       builder_.label = ir.producer(match.outputs[0].graph.id).label;
       const ValueIds replacements = builder_.ids_of(rewrite.replace(graph_, match));
+      REQUIRE_TRUE(builder_.names.empty(), "it may not add placeholders, names or outputs");
       REQUIRE_TRUE(replacements.size() == match.outputs.size(),
                    "it gives {} values for a pattern of {} outputs", replacements.size(),
                    match.outputs.size());

@@ -253,6 +253,10 @@ TEST_F(Patterns, DriveRewritesOfUsers) {
     return Values{target.op("neg", {match.outputs[0].graph}), match[b]};
   };
   EXPECT_TRUE(refuses([&] { result(); }, "depends on itself"));
+  rewrite.replace = [&](Graph& target, const Match& match) {
+    return Values{match[a], target.placeholder("new", DType::float32, {2, 2})};
+  };
+  EXPECT_TRUE(refuses([&] { result(); }, "may not add placeholders"));
   // It would fire for ever.
   rewrite.replace = [&](Graph& target, const Match& match) {
     return Values{target.op("add", {match[a], match[b]}),

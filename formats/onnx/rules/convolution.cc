@@ -7,7 +7,7 @@ namespace ndops::onnx {
 namespace {
 
 /// Our convolutions take 0 to mean as many as the weights imply, and ONNX's do not.
-int64_t groups_of(const Node& node) {
+int64_t groups_of(Node& node) {
   const int64_t groups = node.int_attr("group", 1);
   REQUIRE_TRUE(groups >= 1, "group must be at least 1, got {}", groups);
   return groups;
