@@ -36,6 +36,10 @@ void assign(std::map<std::string, AttrValue>& attributes, const OpDef& op, std::
   }
 }
 
+bool has_floats(const Node& node, Value x, Value y) {
+  return kFloats.contains(promote(node.dtype(x), node.dtype(y)));
+}
+
 }  // namespace
 
 Value Node::input(int index) const {
@@ -104,6 +108,14 @@ Rules::Rule direct(std::string_view op, Positions positions) {
     node.emit(op, node.inputs(), attributes,
               is_variadic ? static_cast<int>(node.operation().output_names.size()) : -1);
   };
+}
+
+Value floor_quotient(const Node& node, Value x, Value y) {
+  return node.op(has_floats(node, x, y) ? "floor_divide" : "truncate_divide", {x, y});
+}
+
+Value modulus(const Node& node, Value x, Value y) {
+  return node.op(has_floats(node, x, y) ? "floor_mod" : "truncate_mod", {x, y});
 }
 
 }  // namespace ndops::samediff

@@ -77,4 +77,8 @@ struct Positions {
 /// The rule for a node that is one op with the same inputs and outputs.
 Rules::Rule direct(std::string_view op, Positions positions = {});
 
+// libnd4j's FloorDiv and Mod round floats down, but integers towards zero.
+Value floor_quotient(const Node& node, Value x, Value y);
+Value modulus(const Node& node, Value x, Value y);
+
 }  // namespace ndops::samediff

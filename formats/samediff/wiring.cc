@@ -11,7 +11,16 @@ namespace {
 using dataflow::Kind;
 using dataflow::Port;
 
+constexpr int64_t kMerge = 60;
+
+/// ND4J's whileLoop leaves a merge of zero and itself, for a count of turns that never advances.
+bool is_idle_counter(const Operation& operation) {
+  return operation.type == OpType::logic && operation.number == kMerge &&
+         operation.inputs.size() == 2 && operation.inputs[1].first == operation.id;
+}
+
 Kind kind_of(const Operation& operation) {
+  if (is_idle_counter(operation)) return Kind::identity;
   if (operation.type == OpType::custom && operation.inputs.size() == 1 &&
       custom_op_name(operation) == "identity") {
     return Kind::identity;
@@ -20,7 +29,7 @@ Kind kind_of(const Operation& operation) {
   switch (operation.number) {
     case 30:
       return Kind::switch_on;
-    case 60:
+    case kMerge:
       return Kind::merge;
     case 70:
       return Kind::identity;  // loop_cond
@@ -41,6 +50,27 @@ std::string loop_of(const Operation& enter) {
   return enter.integers.empty() ? "" : std::to_string(enter.integers[0]);
 }
 
+/// Java gives a list's first write the handle in place of the flow. If several writes have it,
+/// only the order of the nodes relates them, and their rule refuses that.
+void start_flows(Wiring& wiring) {
+  const auto is_op = [&](int id, std::string_view name) {
+    const Operation* operation = wiring.operation(id);
+    return operation != nullptr && operation->type == OpType::custom &&
+           custom_op_name(*operation) == name;
+  };
+  std::map<int, std::vector<Port*>> first_flows;
+  for (int id = 0; id < std::ssize(wiring.nodes); ++id) {
+    std::vector<Port>& inputs = wiring.nodes[id].inputs;
+    if (inputs.size() == 4 && inputs[3].index == 0 && is_op(inputs[3].node, "create_list") &&
+        (is_op(id, "write_list") || is_op(id, "scatter_list"))) {
+      first_flows[inputs[3].node].push_back(&inputs[3]);
+    }
+  }
+  for (const auto& [list, flows] : first_flows) {
+    if (flows.size() == 1) flows[0]->index = 1;
+  }
+}
+
 /// The strings of the list that has this key in a JSON text; none if it is null or absent.
 std::vector<std::string_view> listed_names(std::string_view json, std::string_view key) {
   const size_t at = json.find(fmt::format("\"{}\"", key));
@@ -52,13 +82,15 @@ std::vector<std::string_view> listed_names(std::string_view json, std::string_vi
   return names;
 }
 
-/// The losses, the labels, and all that is computed from them.
-std::vector<bool> only_for_training(const Wiring& wiring) {
+/// The losses, the labels, the idle counters, and all that is computed from them.
+std::vector<bool> no_part_of_predictions(const Wiring& wiring) {
   std::vector<std::vector<int>> users(wiring.nodes.size());
+  std::vector<int> pending;
   for (int id = 0; id < std::ssize(users); ++id) {
     for (const Port input : wiring.nodes[id].inputs) users[input.node].push_back(id);
+    const Operation* operation = wiring.operation(id);
+    if (operation != nullptr && is_idle_counter(*operation)) pending.push_back(id);
   }
-  std::vector<int> pending;
   const std::string_view config = wiring.source.training_config;
   for (const auto& names : {wiring.source.losses, listed_names(config, "dataSetLabelMapping"),
                             listed_names(config, "dataSetLabelMaskMapping")}) {
@@ -151,9 +183,11 @@ Wiring::Wiring(const FlatGraph& graph) : source(graph) {
   for (const Operation& each : graph.operations) {
     const int id = by_id.at(each.id);
     for (const Id& input : each.inputs) nodes[id].inputs.push_back(port_of(input, each.name));
+    if (is_idle_counter(each)) nodes[id].inputs.pop_back();
     add_controls(id, each.control_nodes, true);
     add_controls(id, each.control_variables, false);
   }
+  start_flows(*this);
 }
 
 const Operation* Wiring::operation(int node) const {
@@ -167,7 +201,8 @@ int64_t Wiring::declared_dtype(Port port) const {
 }
 
 std::vector<std::string_view> result_names(const Wiring& wiring) {
-  const std::vector<std::string_view> predictions = unused_names(wiring, only_for_training(wiring));
+  const std::vector<std::string_view> predictions =
+      unused_names(wiring, no_part_of_predictions(wiring));
   return predictions.empty() ? unused_names(wiring, std::vector<bool>(wiring.nodes.size()))
                              : predictions;
 }

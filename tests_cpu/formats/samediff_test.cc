@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "formats/samediff/node.h"
 #include "formats/samediff/op_names.h"
@@ -92,7 +93,31 @@ TEST(SameDiffReader, RaisesALoopThatUsesConstantsWithoutEnteringThem) {
   const Id on = logic(30, {now, builder.node("less", {now, limit})}, 2);
   logic(80, {builder.node("square", {{on.first, 1}})});
   const Id last = logic(90, {on});
-  EXPECT_TRUE(matches(fetch(builder.load(), last, {{"v2", real(2)}}), real(256)));
+  // ND4J adds a counter that is merged with itself.
+  builder.node("add", {logic(60, {limit, builder.coming(0)}), limit});
+  const Graph graph = builder.load();
+  EXPECT_THAT(graph.outputs(),
+              testing::Not(testing::Contains(Builder::name_of(builder.coming(-1)))));
+  EXPECT_TRUE(matches(fetch(graph, last, {{"v2", real(2)}}), real(256)));
+}
+
+TEST(SameDiffReader, TakesAListsHandleAsItsFirstFlowOnlyOnce) {
+  const auto stacked = [](bool is_chained) {
+    Builder builder;
+    const Id list = builder.node("create_list", {}, {.outputs = 2});
+    const auto write = [&](int index, float value, Id flow) {
+      return builder.node("write_list", {list, builder.constant(Tensor::scalar(index)),
+                                         builder.constant(real(value)), flow});
+    };
+    const Id first = write(0, 5, list);
+    const Id second = write(1, 6, is_chained ? first : list);
+    const Id all = builder.node("gather_list", {list, builder.constant(n({-1})), second},
+                                {.output_dtypes = {5}});
+    return fetch(builder.load(), all);
+  };
+  EXPECT_TRUE(matches(stacked(true), f({5, 6})));
+  EXPECT_TRUE(
+      refuses([&] { stacked(false); }, "the flow of the one before", ErrorCode::unsupported));
 }
 
 TEST(SameDiffReader, RefusesWhatIsDamagedOrInANewerContainer) {
@@ -231,6 +256,31 @@ TEST(SameDiffRules, NeedNoRankUntilARun) {
   const NamedTensor fed{"v1", kSquare.reshape({1, 2, 2})};
   EXPECT_TRUE(matches(fetch(graph, normal, {fed}), f({-2, 2, -3, 3}, {1, 2, 2}), 1e-5));
   EXPECT_TRUE(matches(fetch(graph, scaled, {fed}), f({2, 4, 9, 12}, {1, 2, 2})));
+}
+
+TEST(SameDiffRules, FollowLibnd4jWhereItIsUnusual) {
+  check("floordiv", {n({-7}), n({2})}, {}, n({-3}));
+  check("floordiv", {f({-7}), f({2})}, {}, f({-4}));
+  check("mod", {n({-7}), n({2})}, {}, n({-1}));
+  check("mod", {f({-7}), f({2})}, {}, f({1}));
+  check("ismax", {f({1, 5, 5, 2}, {2, 2})}, {},
+        Tensor::of<bool>({false, true, false, false}, {2, 2}));
+  check("ismax", {kSquare}, {{0}}, Tensor::of<bool>({false, false, true, true}, {2, 2}));
+  check("shannonentropy", {f({0.5, 0.25, 0.25})}, {.type = OpType::reduce_float}, real(1.5));
+  // TensorFlow would pad only after the row.
+  check("extract_image_patches", {f({1, 2, 3, 4}, {1, 1, 4, 1})}, {{1, 3, 1, 2, 1, 1, 1}},
+        f({0, 1, 2, 2, 3, 4}, {1, 1, 2, 3}));
+  check("softmax_cross_entropy_loss", {f({3, 3}, {1, 2}), real(1), f({0, 1}, {1, 2})}, {{0}},
+        f({std::numbers::ln2_v<float>}, {1, 1}));
+  // The errors 0, 1 and 3 differ by 1, 2 and 3.
+  check("mean_pairwssqerr_loss", {f({0, 1, 3}, {1, 3}), real(1), f({0, 0, 0}, {1, 3})}, {{1}},
+        real(2 * 14.0F / 3));
+  check("log_poisson_loss", {f({0}), real(1), f({1})}, {{1, 1}}, real(0.9189385F));
+  // The gates r are 1 / 2 and 1, and z is 0. The candidate swaps the two states before the reset.
+  check("gru",
+        {f({0}, {1, 1, 1}), f({1, 2}, {1, 2}), f(std::vector<float>(6), {1, 6}),
+         f({0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}, {2, 6}), f({0, 50, -50, -50, 0, 0})},
+        {}, f({std::tanh(1.0F), std::tanh(1.0F)}, {1, 1, 2}));
 }
 
 TEST(SameDiffRules, LstmLayer) {

@@ -43,6 +43,13 @@ Rules::Rule list_op(std::string_view op, int count, const Attributes& attributes
   };
 }
 
+/// Java asks for all the elements by the index -1.
+void gather_list(Node& node) {
+  const Value list = list_at(node, 2);
+  if (node.known_integers(node.input(1)) == IntList{-1}) return node.emit("list_stack", {list});
+  node.emit("list_gather", {list, node.input(1)});
+}
+
 void split_list(Node& node) {
   list_at(node, 3);
   node.emit("list_split", {node.input(1), node.input(2)});
@@ -51,7 +58,7 @@ void split_list(Node& node) {
 const Rules::Registration kRules{
     {"Assert", assertion},
     {"create_list", create_list},
-    {"gather_list", list_op("list_gather", 1)},
+    {"gather_list", gather_list},
     {"identity", pass_on},
     {"identity_n", pass_on},
     {"noop", [](Node& /*node*/) {}},

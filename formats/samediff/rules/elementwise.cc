@@ -22,6 +22,10 @@ Rules::Rule division(std::string_view op) {
   };
 }
 
+Rules::Rule binary(Value (*apply)(const Node& node, Value x, Value y)) {
+  return [apply](Node& node) { node.set_output(apply(node, node.input(0), node.input(1))); };
+}
+
 Rules::Rule on_bools(std::string_view op) {
   return [op](Node& node) {
     Values inputs;
@@ -131,7 +135,7 @@ const Rules::Registration kRules{
     {"equals", direct("equal")},
     {"fake_quant_with_min_max_vars", fake_quant},
     {"fake_quant_with_min_max_vars_per_channel", fake_quant},
-    {"floordiv", direct("floor_divide")},
+    {"floordiv", binary(floor_quotient)},
     {"floormod", direct("floor_mod")},
     {"greater", direct("greater")},
     {"greater_equal", direct("greater_equal")},
@@ -153,7 +157,7 @@ const Rules::Registration kRules{
     {"mergemax", direct("maximum_n")},
     {"mergemaxindex", direct("argmax_n")},
     {"minimum", direct("minimum")},
-    {"mod", direct("floor_mod")},
+    {"mod", binary(modulus)},
     {"multiply", direct("multiply")},
     {"neq_scalar", direct("not_equal")},
     {"not_equals", direct("not_equal")},

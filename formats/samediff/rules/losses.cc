@@ -1,9 +1,13 @@
 // Losses. Most take the predictions, the weights and the labels, and a mode of reduction.
 
+#include <numbers>
+
 #include "formats/samediff/node.h"
 
 namespace ndops::samediff {
 namespace {
+
+enum Mode : uint8_t { kNone, kSum, kOverWeights, kOverNonzeroWeights };
 
 /// Arithmetic in the dtype of the predictions.
 struct Terms {
@@ -31,7 +35,6 @@ struct Terms {
 
 Rules::Rule weighted(Value (*losses_of)(const Terms&)) {
   return [losses_of](Node& node) {
-    enum Mode : int64_t { kNone, kSum, kOverWeights, kOverNonzeroWeights };
     const int64_t mode = node.int_arg(0);
     if (mode < kNone || mode > kOverNonzeroWeights) unsupported("the mode {} is unknown", mode);
     const Terms terms(node);
@@ -84,9 +87,21 @@ Value cosine_distance(const Terms& t) {
                                            {{"axes", t.node.int_arg(1)}, {"keep_dims", true}}));
 }
 
+/// Twice the mean squared difference between a sample's errors, which is four times their variance.
+Value pairwise_squared_error(const Terms& t) {
+  const Value axes = t.node.op("range", {t.node.integer(1), t.node.op("rank", {t.predictions})});
+  return t.multiply(t.number(4), t.node.op("reduce_variance", {t.error(), axes},
+                                           {{"keep_dims", true}, {"bias_corrected", true}}));
+}
+
+/// The full loss adds Stirling's log(z!) = z log z - z + log(2 pi z) / 2 of each label z.
 Value log_poisson(const Terms& t) {
-  if (t.node.int_arg(1, 0) != 0) unsupported("the full loss is not supported");
-  return t.subtract(t.node.op("exp", {t.predictions}), t.multiply(t.labels, t.predictions));
+  const Value z = t.labels;
+  const Value loss = t.subtract(t.node.op("exp", {t.predictions}), t.multiply(z, t.predictions));
+  if (t.node.int_arg(1, 0) == 0) return loss;
+  const Value log_2_pi_z = t.node.op("log", {t.multiply(z, t.number(2 * std::numbers::pi))});
+  return t.add(loss, t.add(t.subtract(t.multiply(z, t.node.op("log", {z})), z),
+                           t.multiply(log_2_pi_z, t.number(0.5))));
 }
 
 Value sigmoid_cross_entropy(const Terms& t) {
@@ -101,6 +116,14 @@ Value softmax_cross_entropy(const Terms& t) {
       {t.predictions, t.smoothed_labels(t.node.cast(classes, t.node.dtype(t.labels)))});
 }
 
+/// Unless they are reduced, the losses of a matrix are a column.
+void softmax_cross_entropy_loss(Node& node) {
+  weighted(softmax_cross_entropy)(node);
+  if (node.int_arg(0) == kNone && node.required_rank(node.input(0), "the logits") == 2) {
+    node.emit("expand_dims", node.result().outputs, {{"axes", 1}});
+  }
+}
+
 const Rules::Registration kRules{
     {"absolute_difference_loss", weighted(absolute_error)},
     {"cosine_distance_loss", weighted(cosine_distance)},
@@ -109,9 +132,10 @@ const Rules::Registration kRules{
     {"l2_loss", direct("l2_loss")},
     {"log_loss", weighted(log_loss)},
     {"log_poisson_loss", weighted(log_poisson)},
+    {"mean_pairwssqerr_loss", weighted(pairwise_squared_error)},
     {"mean_sqerr_loss", weighted(squared_error)},
     {"sigm_cross_entropy_loss", weighted(sigmoid_cross_entropy)},
-    {"softmax_cross_entropy_loss", weighted(softmax_cross_entropy)},
+    {"softmax_cross_entropy_loss", softmax_cross_entropy_loss},
     {"softmax_cross_entropy_loss_with_logits", direct("softmax_cross_entropy", {"axis"})},
     {"sparse_softmax_cross_entropy_loss_with_logits", direct("sparse_softmax_cross_entropy")},
 };

@@ -134,13 +134,14 @@ void lstm_block(Node& node) {
   node.emit("lstm_block", inputs, block_attributes(node));
 }
 
-/// The inputs are x, the first h, the two sets of weights and the bias.
+/// The inputs are x, the first h, the two sets of weights and the bias. Unlike gruCell, it resets
+/// after the product with h.
 void gru(Node& node) {
   const auto directed = [&](int k) { return with_direction(node, node.input(k)); };
   const Value y =
       node.op("gru_layer",
               {node.input(0), directed(2), directed(3), directed(4), Value(), Value(), directed(1)},
-              {{"gate_order", "rzn"}, {"reset_after", false}});
+              {{"gate_order", "rzn"}});
   node.emit("squeeze", {y}, {{"axes", 2}});
 }
 

@@ -1,6 +1,7 @@
 // Reductions, both legacy and custom.
 
 #include <limits>
+#include <numbers>
 
 #include "formats/samediff/rules/conditions.h"
 
@@ -102,6 +103,11 @@ Value entropy(const Node& node, const Reduction& reduce) {
   return node.op("neg", {reduce.sum(node.op("multiply", {x, node.op("log", {x})}))});
 }
 
+Value entropy_in_bits(const Node& node, const Reduction& reduce) {
+  const Value nats = entropy(node, reduce);
+  return node.op("multiply", {nats, node.scalar_like(std::numbers::log2e, nats)});
+}
+
 Value p_norm(const Node& node, const Reduction& reduce) {
   const Value x = node.op("abs", {node.float_input(0)});
   const double p = node.float_arg(0);
@@ -150,6 +156,23 @@ void normalize_moments(Node& node) {
                     node.op("subtract", {mean_square, node.op("square", {mean})})});
 }
 
+/// Applies an op that keeps the shape along all the elements, in row-major order.
+Value along_all(const Node& node, std::string_view op, Value x, const Attributes& attributes = {}) {
+  const Value flat = node.op(op, {node.op("reshape", {x}, {{"shape", -1}})}, attributes);
+  return node.op("reshape_as", {flat, x});
+}
+
+/// Marks the first of the largest elements.
+void is_max(Node& node) {
+  const IntList axes =
+      node.input_count() > 1 ? node.required_integers(node.input(1), "the axes") : node.int_args();
+  if (axes.size() > 1) unsupported("more than one axis is not supported");
+  const Value x = node.cast(node.input(0), DType::float64);
+  const Value marks =
+      axes.empty() ? along_all(node, "hardmax", x) : node.op("hardmax", {x}, {{"axis", axes[0]}});
+  node.set_output(node.cast(marks, DType::boolean));
+}
+
 Rules::Rule cumulative(std::string_view op) {
   return [op](Node& node) {
     const Attributes attributes{{"exclusive", node.int_arg(0, 0) != 0},
@@ -160,8 +183,7 @@ Rules::Rule cumulative(std::string_view op) {
     if (axes == 1 || node.input_count() > 1) {
       return node.emit(op, {x, node.input_or_int_arg(1, 2)}, attributes);
     }
-    const Value flat = node.op(op, {node.op("reshape", {x}, {{"shape", -1}})}, attributes);
-    node.emit("reshape_as", {flat, x});
+    node.set_output(along_all(node, op, x, attributes));
   };
 }
 
@@ -192,6 +214,7 @@ const Rules::Registration kRules{
     {"cumsum", cumulative("cumsum")},
     {"is_non_decreasing", is_ordered("less_equal")},
     {"is_strictly_increasing", is_ordered("less")},
+    {"ismax", is_max},
     {"moments", moments},
     {"normalize_moments", normalize_moments},
     {"reduce_logsumexp", of_floats("reduce_logsumexp")},
@@ -244,6 +267,7 @@ const Rules::Registration kRules{
     {"reduce NormMax", of_floats("reduce_norm_max")},
     {"reduce NormP", formula(p_norm)},
     {"reduce Prod", of_values("reduce_prod")},
+    {"reduce ShannonEntropy", formula(entropy_in_bits)},
     {"reduce SimpleHammingDistance", of_pairs("reduce_mean", "not_equal")},
     {"reduce SquaredNorm", of_floats("reduce_sqnorm")},
     {"reduce Sum", of_values("reduce_sum")},

@@ -128,12 +128,21 @@ void dilation(Node& node) {
             {{"dilations", spatial(0)}, {"strides", spatial(1)}, same_or_valid(node.int_arg(0))});
 }
 
+/// For "same", libnd4j starts one element early, or none with a short window, whatever the stride.
 void image_patches(Node& node) {
+  const IntList kernel = node.int_args(0, 2);
+  const IntList dilations = node.int_args(4, 2);
+  IntList padding(4);
+  for (int axis = 0; axis < 2 && node.int_arg(6) != 0; ++axis) {
+    const int64_t reach = checked_multiply(kernel[axis], dilations[axis]);
+    padding[axis] = reach < 3 ? 0 : 1;
+    padding[axis + 2] = checked_add(reach, checked_multiply(dilations[axis], -1)) - padding[axis];
+  }
   node.emit("extract_image_patches", {node.input(0)},
-            {{"kernel", node.int_args(0, 2)},
+            {{"kernel", kernel},
              {"strides", node.int_args(2, 2)},
-             {"dilations", node.int_args(4, 2)},
-             same_or_valid(node.int_arg(6))});
+             {"dilations", dilations},
+             {"padding", padding}});
 }
 
 Rules::Rule upsampling(int rank) {
