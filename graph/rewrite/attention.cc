@@ -26,8 +26,18 @@ ValueId transposed_if(Editor& graph, ValueId matrices, bool transposes) {
   return graph.permute(matrices, axes);
 }
 
+/// What exporters put around the softmax.
+enum class Softmax : uint8_t {
+  plain,
+  /// Before opset 13, ONNX's works on a matrix.
+  flattened,
+  /// PyTorch replaces the NaN of a query that sees no key by 0. Like PyTorch's own op, and unlike
+  /// that spelling, `attention` still passes on a NaN that is in the query or a key.
+  zeroing_nan,
+};
+
 /// `scaling` is "multiply", "divide" or empty.
-Rewrite attention(std::string_view scaling, bool has_mask) {
+Rewrite attention(std::string_view scaling, bool has_mask, Softmax form) {
   Sketch p;
   const Value query = p.any();
   const Value key = p.any();
@@ -36,7 +46,14 @@ Rewrite attention(std::string_view scaling, bool has_mask) {
   const Value mask = has_mask ? p.any() : Value();
   const Value products = p.op("matmul", {query, key});
   const Value scaled = scaling.empty() ? products : p.op(scaling, {products, constant});
-  const Value weights = p.op("softmax", {has_mask ? p.op("add", {scaled, mask}) : scaled});
+  const auto reshaped = [&](Value x) {
+    return form == Softmax::flattened ? p.op("reshape", {x}, {{"shape", 0}}) : x;
+  };
+  const Value masked = has_mask ? p.op("add", {scaled, mask}) : scaled;
+  const Value softmax = p.op("softmax", {reshaped(masked)});
+  const Value zero = form == Softmax::zeroing_nan ? p.any() : Value();
+  const Value weights = zero.defined() ? p.op("select", {p.op("is_nan", {softmax}), zero, softmax})
+                                       : reshaped(softmax);
   const auto scale_of = [=](const Inspector& graph, const Bound& at) {
     return scaling.empty() ? 1.0 : factor_of(graph, at[scaled], at[products], at[constant]);
   };
@@ -49,11 +66,14 @@ Rewrite attention(std::string_view scaling, bool has_mask) {
             return "an operand is a vector or empty";
           }
         }
-        const int64_t axis = graph.node(at[weights]).attribute<int64_t>("axis");
-        if (graph.node(at.result()).attribute<bool>("transpose_a") ||
-            normalize_axis(axis, graph.rank(at[weights])) != graph.rank(at[weights]) - 1) {
+        const int64_t axis = graph.node(at[softmax]).attribute<int64_t>("axis");
+        const TensorSpec rows = graph.spec(at[softmax]);
+        if (graph.node(at.result()).attribute<bool>("transpose_a") || rows.rank() == 0 ||
+            normalize_axis(axis, rows.rank()) != rows.rank() - 1 ||
+            rows.dim(-1) != scores.dim(-1)) {
           return "the softmax is not over the keys";
         }
+        if (zero.defined() && graph.number(at[zero]) != 0) return "NaN is not replaced by 0";
         if (!scale_of(graph, at)) return "the scale is not one finite constant";
         if (graph.spec(at[weights]) != scores ||
             (has_mask && graph.spec(at[mask]).dtype != scores.dtype)) {
@@ -69,7 +89,7 @@ Rewrite attention(std::string_view scaling, bool has_mask) {
             {transposed_if(graph, at[query], first.attribute<bool>("transpose_a")),
              transposed_if(graph, at[key], !first.attribute<bool>("transpose_b")),
              transposed_if(graph, at[value], second.attribute<bool>("transpose_b")), at[mask]},
-            {{"scale", scale_of(graph, at).value_or(1)}});
+            {{"scale", scale_of(graph, at).value_or(1)}, {"zero_masked_rows", zero.defined()}});
       });
 }
 
@@ -104,7 +124,9 @@ Rewrite operand_scale(std::string_view scaling, size_t port, bool is_permuted) {
 void add_attention_recognizers(Rewrites& rewrites) {
   for (const std::string_view scaling : {"multiply", "divide", ""}) {
     for (const bool variant : {false, true}) {
-      rewrites.push_back(attention(scaling, variant));
+      for (const Softmax form : {Softmax::plain, Softmax::flattened, Softmax::zeroing_nan}) {
+        rewrites.push_back(attention(scaling, variant, form));
+      }
       if (scaling.empty()) continue;
       rewrites.push_back(operand_scale(scaling, 0, variant));
       rewrites.push_back(operand_scale(scaling, 1, variant));

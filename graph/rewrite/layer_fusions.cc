@@ -233,10 +233,7 @@ Rewrite fold_padding() {
       "fold_padding", p.op("convolution", {padded, p.any()}),
       [=](const Inspector& graph, const Bound& at) -> Refusal {
         const Node& pad = graph.node(at[padded]);
-        const bool adds_zeros = pad.attribute<std::string>("mode") == "constant" &&
-                                pad.attribute<double>("value") == 0 &&
-                                (pad.input(1) == kNoValue || graph.number(pad.inputs[1]) == 0);
-        if (!adds_zeros) return "it pads with something else than zeros";
+        if (!pads_with_zeros(graph, at[padded])) return "it pads with something else than zeros";
         const std::span amounts = pad.attribute<Padding>("padding").dimensions();
         if (amounts.front() != PaddingDimension{} || amounts.back() != PaddingDimension{}) {
           return "it pads the batch or the channels";
@@ -293,10 +290,35 @@ Rewrite matmul_to_dense() {
       });
 }
 
+/// TensorFlow flattens the leading axes for a product and restores them before it adds the bias.
+/// A layer takes any leading axes, so it can give that shape itself, and fuse with what follows.
+Rewrite dense_of_any_rank() {
+  Sketch p;
+  const Value y = p.op("dense", {p.op("reshape", {p.any()}, {{"shape", 0}}), p.any()});
+  return p.rewrite(
+      "matmul_to_dense", p.op("reshape", {y}, {{"shape", 0}}),
+      [=](const Inspector& graph, const Bound& at) -> Refusal {
+        const TensorSpec result = graph.spec(at.result());
+        if (result.rank() < 2 || result.dim(-1) != graph.spec(at[y]).dim(-1)) {
+          return "the reshape changes the channels";
+        }
+        if (graph.node(at[y]).input(kResidual) != kNoValue) return "the layer has a residual";
+        return {};
+      },
+      [=](Editor& graph, const Bound& at) {
+        LayerCopy fused(graph, at[y]);
+        Shape shape = graph.shape(at.result());
+        shape.back() = graph.shape(fused[kX]).back();
+        fused[kX] = graph.reshape(fused[kX], shape);
+        return fused.add();
+      });
+}
+
 }  // namespace
 
 void add_layer_fusions(Rewrites& rewrites) {
   rewrites.push_back(matmul_to_dense());
+  rewrites.push_back(dense_of_any_rank());
   rewrites.push_back(fold_padding());
   for (const std::string_view layer : {"convolution", "dense"}) {
     rewrites.push_back(fold_batch_norm(layer));

@@ -25,35 +25,73 @@ std::optional<int64_t> first_of_last_axes(const Inspector& graph, ValueId mean) 
   return fits ? std::optional(first) : std::nullopt;
 }
 
-Rewrite normalization(bool uses_squared_difference, bool uses_rsqrt) {
+/// Ways to write the variance, with c = x - mean.
+enum class Variance : uint8_t {
+  of_squares,             ///< mean(c^2)
+  of_squared_difference,  ///< The same, without c.
+  corrected,              ///< max(mean(c^2) - mean(c)^2, 0), where mean(c) is only rounding.
+};
+
+/// Ways to go on from v = variance + epsilon.
+enum class Finish : uint8_t {
+  divided,      ///< c / sqrt(v)
+  multiplied,   ///< c * rsqrt(v)
+  scaled,       ///< c * k, with k = rsqrt(v) * scale
+  distributed,  ///< x * k + (bias - mean * k)
+};
+
+Rewrite normalization(Variance variance_form, Finish finish) {
   Sketch p;
   const Value x = p.any();
   const Value epsilon = p.any();
-  const Value mean = p.op("reduce_mean", {x});
-  const Value centred = p.op("subtract", {x, mean});
-  const Value squares =
-      uses_squared_difference ? p.op("squared_difference", {x, mean}) : p.op("square", {centred});
-  const Value variance = p.op("reduce_mean", {squares});
-  const Value raised = p.op("add", {variance, epsilon});
+  const Value zero = variance_form == Variance::corrected ? p.any() : Value();
+  const Value scale = finish >= Finish::scaled ? p.any() : Value();
+  const Value bias = finish == Finish::distributed ? p.any() : Value();
+
+  std::vector<Value> means;
+  const auto mean_of = [&](Value value) {
+    return means.emplace_back(p.op("reduce_mean", {value}));
+  };
+  const Value mean = mean_of(x);
+  const bool squares_centred = variance_form != Variance::of_squared_difference;
+  const Value centred = squares_centred || !bias.defined() ? p.op("subtract", {x, mean}) : Value();
+  Value variance =
+      mean_of(squares_centred ? p.op("square", {centred}) : p.op("squared_difference", {x, mean}));
+  if (zero.defined()) {
+    const Value correction = p.op("square", {mean_of(centred)});
+    variance = p.op("maximum", {p.op("subtract", {variance, correction}), zero});
+  }
+  Value factor =
+      p.op(finish == Finish::divided ? "sqrt" : "rsqrt", {p.op("add", {variance, epsilon})});
+  if (scale.defined()) factor = p.op("multiply", {factor, scale});
+  const Value result =
+      bias.defined() ? p.op("add", {p.op("multiply", {x, factor}),
+                                    p.op("subtract", {bias, p.op("multiply", {mean, factor})})})
+                     : p.op(finish == Finish::divided ? "divide" : "multiply", {centred, factor});
   return p.rewrite(
-      kName,
-      uses_rsqrt ? p.op("multiply", {centred, p.op("rsqrt", {raised})})
-                 : p.op("divide", {centred, p.op("sqrt", {raised})}),
+      kName, result,
       [=](const Inspector& graph, const Bound& at) -> Refusal {
         const std::optional<int64_t> axis = first_of_last_axes(graph, at[mean]);
-        if (!axis || axis != first_of_last_axes(graph, at[variance])) {
-          return "the means are not both over the same last axes";
+        const auto is_alike = [&](Value other) {
+          return first_of_last_axes(graph, at[other]) == axis;
+        };
+        if (!axis || !std::ranges::all_of(means, is_alike)) {
+          return "the means are not all over the same last axes";
         }
         if (!(graph.number(at[epsilon]).value_or(-1) >= 0) ||
             graph.spec(at.result()) != graph.spec(at[x])) {
           return "epsilon is not one constant of at least 0";
         }
+        if (zero.defined() && graph.number(at[zero]) != 0) return "the variance's bound is not 0";
         return {};
       },
       [=](Editor& graph, const Bound& at) {
-        return graph.op("layer_norm", {at[x]},
-                        {{"axis", first_of_last_axes(graph, at[mean]).value_or(-1)},
-                         {"epsilon", graph.number(at[epsilon]).value_or(0)}});
+        ValueId y = graph.op("layer_norm", {at[x]},
+                             {{"axis", first_of_last_axes(graph, at[mean]).value_or(-1)},
+                              {"epsilon", graph.number(at[epsilon]).value_or(0)}});
+        // affine_part takes these in where they fit.
+        if (scale.defined()) y = graph.op("multiply", {y, at[scale]});
+        return bias.defined() ? graph.op("add", {y, at[bias]}) : y;
       });
 }
 
@@ -89,9 +127,12 @@ Rewrite affine_part(std::string_view op, size_t port) {
 }  // namespace
 
 void add_layer_norm_recognizers(Rewrites& rewrites) {
-  for (const bool uses_squared_difference : {false, true}) {
-    rewrites.push_back(normalization(uses_squared_difference, false));
-    rewrites.push_back(normalization(uses_squared_difference, true));
+  for (const Variance variance :
+       {Variance::of_squares, Variance::of_squared_difference, Variance::corrected}) {
+    for (const Finish finish :
+         {Finish::divided, Finish::multiplied, Finish::scaled, Finish::distributed}) {
+      rewrites.push_back(normalization(variance, finish));
+    }
   }
   rewrites.push_back(affine_part("multiply", 1));
   rewrites.push_back(affine_part("add", 2));

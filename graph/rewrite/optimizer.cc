@@ -37,6 +37,7 @@ struct BuiltIns {
     add_layer_norm_recognizers(recognizers);
     add_attention_recognizers(recognizers);
     add_layer_fusions(fusions);
+    add_pooling_fusions(fusions);
   }
 
   /// Never destroyed, like the registry.

@@ -54,8 +54,13 @@ class Sketch {
   int inputs_ = 0;
 };
 
+/// Of the result of a `pad`.
+bool pads_with_zeros(const Inspector& graph, ValueId padded);
+
 /// Batch norm, scale, bias, residual, activation and padding, into convolution and dense.
 void add_layer_fusions(Rewrites& rewrites);
+/// Padding into max pooling.
+void add_pooling_fusions(Rewrites& rewrites);
 /// SiLU, hard swish and GELU from their parts.
 void add_activation_recognizers(Rewrites& rewrites);
 void add_layer_norm_recognizers(Rewrites& rewrites);

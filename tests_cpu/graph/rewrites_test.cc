@@ -40,13 +40,33 @@ class Net {
         (*this)("add", {number(1), (*this)("erf", {(*this)("divide", {x, number(divisor)})})});
     return (*this)("multiply", {number(0.5), (*this)("multiply", {gate, x})});
   }
+  Value mean(Value input, int64_t axis = -1) {
+    return (*this)("reduce_mean", {input}, {{"axes", axis}, {"keep_dims", true}});
+  }
   Value layer_norm(int64_t axis) {
-    const Attributes over{{"axes", axis}, {"keep_dims", true}};
-    const Value centred = (*this)("subtract", {x, (*this)("reduce_mean", {x}, over)});
-    const Value variance = (*this)("reduce_mean", {(*this)("pow", {centred, number(2)})}, over);
+    const Value centred = (*this)("subtract", {x, mean(x, axis)});
+    const Value variance = mean((*this)("pow", {centred, number(2)}), axis);
     const Value unit =
         (*this)("divide", {centred, (*this)("sqrt", {(*this)("add", {variance, number(0.01)})})});
     return (*this)("add", {(*this)("multiply", {weights({4}), unit}), weights({4})});
+  }
+  /// As Keras 3 writes it, over TensorFlow's moments.
+  Value keras_layer_norm(double least_variance, int64_t axis_of_correction = -1) {
+    Net& n = *this;
+    const Value centred = n("subtract", {x, mean(x)});
+    const Value variance = n("subtract", {mean(n("square", {centred})),
+                                          n("square", {mean(centred, axis_of_correction)})});
+    const Value raised = n("add", {n("maximum", {variance, number(least_variance)}), number(0.01)});
+    return n("add", {n("multiply", {centred, n("multiply", {n("rsqrt", {raised}), weights({4})})}),
+                     weights({4})});
+  }
+  /// As tf.nn.batch_normalization writes it.
+  Value distributed_layer_norm() {
+    Net& n = *this;
+    const Value raised = n("add", {mean(n("squared_difference", {x, mean(x)})), number(0.01)});
+    const Value factor = n("multiply", {n("rsqrt", {raised}), weights({4})});
+    return n("add", {n("multiply", {x, factor}),
+                     n("subtract", {weights({4}), n("multiply", {mean(x), factor})})});
   }
   Value attention(int64_t axis) {
     const Value keys =
@@ -56,6 +76,31 @@ class Net {
     return (*this)(
         "matmul",
         {(*this)("softmax", {(*this)("add", {weights({4, 4}), scores})}, {{"axis", axis}}), x});
+  }
+  /// With the softmax over rows of this length.
+  Value flat_attention(int64_t row) {
+    const Value rows =
+        (*this)("reshape", {(*this)("matmul", {x, x})}, {{"shape", IntList{-1, row}}});
+    return (*this)("matmul",
+                   {(*this)("reshape", {(*this)("softmax", {rows})}, {{"shape", "2,4,4,4"}}), x});
+  }
+  /// The second query sees no key, and its weights are replaced.
+  Value guarded_attention(double replacement) {
+    const Tensor mask =
+        Tensor::of<float>({0, -std::numeric_limits<float>::infinity(), 0, 0}, {4, 1});
+    const Value shares =
+        (*this)("softmax", {(*this)("add", {(*this)("matmul", {x, x}), graph.constant(mask)})});
+    return (*this)(
+        "matmul",
+        {(*this)("select", {(*this)("is_nan", {shares}), number(replacement), shares}), x});
+  }
+  Value flat_dense(const char* shape) {
+    const Value rows = (*this)("reshape", {x}, {{"shape", "32,4"}});
+    return (*this)("reshape", {(*this)("dense", {rows, weights({4, 6})})}, {{"shape", shape}});
+  }
+  Value padded_pool(Value input, const char* padding = "0_0x1_2x0_1x0_0") {
+    return (*this)("maxpool2d", {(*this)("pad", {input}, {{"padding", padding}})},
+                   {{"kernel", 3}, {"strides", 2}});
   }
   /// Makes `value` an output too, so that it cannot vanish into a fusion.
   Value shown(Value value) {
@@ -123,6 +168,10 @@ const std::vector<RewriteCase>& cases() {
        [](Net& n) { return n("matmul", {n.x, n.weights({5, 4})}, {{"transpose_b", true}}); },
        {[](Net& n) { return n("matmul", {n.x, n.weights({4, 4, 4})}); },
         [](Net& n) { return n("matmul", {n.x, n.weights({4, 4})}, {{"transpose_a", true}}); }}},
+      {"matmul_to_dense",
+       "dense",
+       [](Net& n) { return n("relu", {n("add", {n.flat_dense("2,4,4,6"), n.weights({6})})}); },
+       {[](Net& n) { return n.flat_dense("2,4,8,3"); }}},
       {"fold_padding",
        "convolution",
        [](Net& n) { return n.conv(n("pad", {n.x}, {{"padding", "0_0x1_2x0_1x0_0"}})); },
@@ -133,6 +182,12 @@ const std::vector<RewriteCase>& cases() {
           return n.conv(n("pad", {n.x}, {{"padding", "0_0x1_1x1_1x0_0"}, {"mode", "edge"}}));
         },
         [](Net& n) { return n.conv(n("pad", {n.x}, {{"padding", "1_0x0_0x0_0x0_0"}})); }}},
+      {"fold_padding",
+       "convolution maxpool2d",
+       [](Net& n) { return n.padded_pool(n("relu", {n.conv(n.x)})); },
+       {[](Net& n) { return n.padded_pool(n.conv(n.x)); },
+        [](Net& n) { return n.padded_pool(n("add", {n("relu", {n.conv(n.x)}), n.x})); },
+        [](Net& n) { return n.padded_pool(n("relu", {n.x}), "0_0x3_0x0_0x0_0"); }}},
       {"fold_batch_norm",
        "convolution",
        [](Net& n) { return n.norm(n.conv(n.x), -1); },
@@ -234,9 +289,23 @@ const std::vector<RewriteCase>& cases() {
       {"recognize_layer_norm", "layer_norm", [](Net& n) { return n.layer_norm(3); }, {[](Net& n) {
          return n.layer_norm(2);
        }}},
+      {"recognize_layer_norm",
+       "layer_norm",
+       [](Net& n) { return n.keras_layer_norm(0); },
+       {[](Net& n) { return n.keras_layer_norm(2); },
+        [](Net& n) { return n.keras_layer_norm(0, 2); }}},
+      {"recognize_layer_norm", "layer_norm", [](Net& n) { return n.distributed_layer_norm(); }, {}},
       {"recognize_attention", "attention", [](Net& n) { return n.attention(-1); }, {[](Net& n) {
          return n.attention(2);
        }}},
+      {"recognize_attention",
+       "attention permute",
+       [](Net& n) { return n.flat_attention(4); },
+       {[](Net& n) { return n.flat_attention(16); }}},
+      {"recognize_attention",
+       "attention permute",
+       [](Net& n) { return n.guarded_attention(0); },
+       {[](Net& n) { return n.guarded_attention(1); }}},
   };
   return all;
 }
