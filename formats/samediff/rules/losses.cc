@@ -89,9 +89,11 @@ Value cosine_distance(const Terms& t) {
 
 /// Twice the mean squared difference between a sample's errors, which is four times their variance.
 Value pairwise_squared_error(const Terms& t) {
-  const Value axes = t.node.op("range", {t.node.integer(1), t.node.op("rank", {t.predictions})});
-  return t.multiply(t.number(4), t.node.op("reduce_variance", {t.error(), axes},
-                                           {{"keep_dims", true}, {"bias_corrected", true}}));
+  if (t.node.required_rank(t.predictions, "the predictions") != 2) {
+    unsupported("only a matrix of predictions is supported");
+  }
+  const Attributes over_rows{{"axes", 1}, {"keep_dims", true}, {"bias_corrected", true}};
+  return t.multiply(t.number(4), t.node.op("reduce_variance", {t.error()}, over_rows));
 }
 
 /// The full loss adds Stirling's log(z!) = z log z - z + log(2 pi z) / 2 of each label z.
