@@ -195,6 +195,7 @@
           <sourceDirectories>
             <directory>${project.basedir}</directory>
             <directory>${project.basedir}/../examples</directory>
+            <directory>${project.basedir}/../tools/model_checks</directory>
           </sourceDirectories>
         </configuration>
       </plugin>
