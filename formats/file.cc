@@ -211,7 +211,8 @@ void release_mapped_pages(std::string_view part) {
   const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
   const size_t lead = -reinterpret_cast<uintptr_t>(part.data()) % page;
   if (part.size() < lead + page) return;
-  ::madvise(const_cast<char*>(part.data()) + lead, (part.size() - lead) / page * page, MADV_DONTNEED);
+  ::madvise(const_cast<char*>(part.data()) + lead, (part.size() - lead) / page * page,
+            MADV_DONTNEED);
 }
 
 Tensor as_read_only(const Tensor& tensor) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <string_view>
 #include <span>
+#include <string_view>
 
 #include "ndops/function_ref.h"
 #include "ndops/tensor.h"

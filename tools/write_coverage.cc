@@ -17,8 +17,9 @@ void print_format(std::string_view title, std::string_view page, std::string_vie
     std::string& ops = by_family[entry.family];
     ops += fmt::format("{}`{}`", ops.empty() ? "" : ", ", op);
   }
-  fmt::print("\n## {0}\n\n{1} names. {2} [{3}]({3}) has the limits.\n\n| Family | Ops |\n|---|---|\n",
-             title, Rules::entries().size(), remark, page);
+  fmt::print(
+      "\n## {0}\n\n{1} names. {2} [{3}]({3}) has the limits.\n\n| Family | Ops |\n|---|---|\n",
+      title, Rules::entries().size(), remark, page);
   for (const auto& [family, ops] : by_family) fmt::print("| {} | {} |\n", family, ops);
 }
 

@@ -19,7 +19,8 @@ Tensor ModelFile::tensor(std::string_view part, DType dtype, const Shape& shape)
   if (size == 0) return Tensor::empty(dtype, shape);
 
   const auto address = reinterpret_cast<uintptr_t>(part.data());
-  if (holds(part) && !bytes.is_writable() && address % size_of(dtype) == 0 && dtype != DType::boolean) {
+  if (holds(part) && !bytes.is_writable() && address % size_of(dtype) == 0 &&
+      dtype != DType::boolean) {
     return Tensor::wrap(const_cast<char*>(part.data()), dtype, shape, Access::read_only,
                         [owner = bytes] {});
   }
@@ -36,7 +37,8 @@ Tensor ModelFile::tensor(std::string_view part, DType dtype, const Shape& shape)
 StoredTensor ModelFile::stored(std::string_view part, DType dtype, const Shape& shape) const {
   constexpr int64_t kLeastDeferredBytes = 64 << 10;
   // A part of the wrong size is refused now.
-  if (!is_mapped || !holds(part) || std::ssize(part) < kLeastDeferredBytes || dtype == DType::string ||
+  if (!is_mapped || !holds(part) || std::ssize(part) < kLeastDeferredBytes ||
+      dtype == DType::string ||
       std::ssize(part) != checked_multiply(element_count(shape), size_of(dtype))) {
     return tensor(part, dtype, shape);
   }

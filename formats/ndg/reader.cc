@@ -23,9 +23,10 @@ Header read_header(std::string_view file) {
                "the file is corrupt: it seems to have been copied as text");
   constexpr auto kNewest = static_cast<uint32_t>(fb::FormatVersion::MAX);
   if (header.version > kNewest) {
-    fail(ErrorCode::unsupported,
-         "the file has .ndg version {}, and this ndops reads only up to version {}; use a newer one",
-         header.version, kNewest);
+    fail(
+        ErrorCode::unsupported,
+        "the file has .ndg version {}, and this ndops reads only up to version {}; use a newer one",
+        header.version, kNewest);
   }
   REQUIRE_TRUE(header.version > 0 && header.weights_size >= 0 && header.description_size > 0 &&
                    header.description_size < static_cast<int64_t>(FLATBUFFERS_MAX_BUFFER_SIZE),

@@ -11,16 +11,26 @@ using Kind = AttributeProto::Kind;
 
 std::string_view in_words(int64_t kind) {
   switch (kind) {
-    case Kind::number: return "a float";
-    case Kind::integer: return "an integer";
-    case Kind::string: return "a string";
-    case Kind::tensor: return "a tensor";
-    case Kind::graph: return "a graph";
-    case Kind::numbers: return "a list of floats";
-    case Kind::integers: return "a list of integers";
-    case Kind::strings: return "a list of strings";
-    case Kind::type: return "a type";
-    default: return "something else";
+    case Kind::number:
+      return "a float";
+    case Kind::integer:
+      return "an integer";
+    case Kind::string:
+      return "a string";
+    case Kind::tensor:
+      return "a tensor";
+    case Kind::graph:
+      return "a graph";
+    case Kind::numbers:
+      return "a list of floats";
+    case Kind::integers:
+      return "a list of integers";
+    case Kind::strings:
+      return "a list of strings";
+    case Kind::type:
+      return "a type";
+    default:
+      return "something else";
   }
 }
 
@@ -88,10 +98,14 @@ Value Node::input_or_attr(int index, std::string_view name) {
   const Attr* attribute = find(name);
   if (has_input(index) || attribute == nullptr) return optional_input(index);
   switch (attribute->proto->kind) {
-    case Kind::number: return scalar(float_attr(name), DType::float32);
-    case Kind::numbers: return constant(Tensor::of(read(name, Kind::numbers).floats));
-    case Kind::integer: return integer(int_attr(name));
-    default: return integers(ints_attr(name));
+    case Kind::number:
+      return scalar(float_attr(name), DType::float32);
+    case Kind::numbers:
+      return constant(Tensor::of(read(name, Kind::numbers).floats));
+    case Kind::integer:
+      return integer(int_attr(name));
+    default:
+      return integers(ints_attr(name));
   }
 }
 
@@ -224,10 +238,10 @@ std::vector<Binding> Node::add_subgraph(std::string_view name, const std::vector
   const auto is_initialized = [&](const ValueInfoProto& input) {
     return std::ranges::count(body.initializers, input.name, &TensorProto::name) > 0;
   };
-  REQUIRE_TRUE(inputs.size() <= body.inputs.size() &&
-                   std::all_of(body.inputs.begin() + std::ssize(inputs), body.inputs.end(),
-                               is_initialized),
-               "{} must have {} inputs, got {}", name, inputs.size(), body.inputs.size());
+  REQUIRE_TRUE(
+      inputs.size() <= body.inputs.size() &&
+          std::all_of(body.inputs.begin() + std::ssize(inputs), body.inputs.end(), is_initialized),
+      "{} must have {} inputs, got {}", name, inputs.size(), body.inputs.size());
   for (size_t k = 0; k < inputs.size(); ++k) scope.define(body.inputs[k].name, inputs[k]);
   std::vector<Binding> outputs = scope.translator.add_body(body, scope);
   for (const Binding& output : outputs) {

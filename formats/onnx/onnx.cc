@@ -13,7 +13,8 @@ constexpr int kFirstVersionWithDefaults = 4;
 
 Placeholder placeholder_for(const ValueInfoProto& input, const Tensor& default_value) {
   const TypeProto& type = input.type;
-  if (!type.foreign_kind.empty()) unsupported("it is {}, which is not supported", type.foreign_kind);
+  if (!type.foreign_kind.empty())
+    unsupported("it is {}, which is not supported", type.foreign_kind);
   Placeholder placeholder{.name = std::string(input.name), .default_value = default_value};
   const bool goes_by_default = type.data_type == 0 && default_value.defined();
   placeholder.type.dtype = goes_by_default ? default_value.dtype() : dtype_of(type.data_type);
@@ -72,10 +73,10 @@ Graph read_model(const importer::ModelFile& file) {
   // The first versions of the format had no opsets.
   const int64_t opset = model.opset.value_or(model.ir_version < 3 ? 1 : 0);
   // Opsets are written after the graph, so a file that is cut there still parses.
-  REQUIRE_TRUE(model.opset || model.ir_version < 3 || !model.functions.empty() ||
-                   std::ranges::none_of(model.graph.nodes, &std::string_view::empty,
-                                        &NodeProto::domain),
-               "the model states no opset, so the file may be truncated");
+  REQUIRE_TRUE(
+      model.opset || model.ir_version < 3 || !model.functions.empty() ||
+          std::ranges::none_of(model.graph.nodes, &std::string_view::empty, &NodeProto::domain),
+      "the model states no opset, so the file may be truncated");
 
   Graph graph;
   Translator translator(model, file, graph);

@@ -74,14 +74,21 @@ TypeProto parse_type(ProtoReader message) {
         if (type.is_sequence || type.is_optional) type.foreign_kind = "a nested sequence";
         type.is_sequence = true;
         break;
-      case 5: type.foreign_kind = "a map"; break;
-      case 7: type.foreign_kind = "an opaque value"; break;
-      case 8: type.foreign_kind = "a sparse tensor"; break;
+      case 5:
+        type.foreign_kind = "a map";
+        break;
+      case 7:
+        type.foreign_kind = "an opaque value";
+        break;
+      case 8:
+        type.foreign_kind = "a sparse tensor";
+        break;
       case 9:
         type = parse_element_type(message.message());
         type.is_optional = true;
         break;
-      default: break;
+      default:
+        break;
     }
   }
   return type;
@@ -109,20 +116,47 @@ AttributeProto parse_attribute(ProtoReader message) {
   };
   while (message.next()) {
     switch (message.field()) {
-      case 1: result.name = message.bytes(); break;
-      case 2: holding(number).floats.push_back(message.float32()); break;
-      case 3: holding(integer).ints.push_back(message.integer()); break;
-      case 4: holding(string).texts.push_back(message.bytes()); break;
-      case 5: holding(tensor).tensors.push_back(dense_tensor(message.bytes())); break;
-      case 6: holding(graph).graphs.push_back(parse_graph(message.message())); break;
-      case 7: message.append_to(holding(numbers).floats); break;
-      case 8: message.append_to(holding(integers).ints); break;
-      case 9: holding(strings).texts.push_back(message.bytes()); break;
-      case 14: holding(type).types.push_back(parse_type(message.message())); break;
-      case 20: declared = message.integer(); break;
-      case 21: result.reference = message.bytes(); break;
-      case 22: holding(tensor).tensors.push_back(onnx::sparse_tensor(message.bytes())); break;
-      default: break;
+      case 1:
+        result.name = message.bytes();
+        break;
+      case 2:
+        holding(number).floats.push_back(message.float32());
+        break;
+      case 3:
+        holding(integer).ints.push_back(message.integer());
+        break;
+      case 4:
+        holding(string).texts.push_back(message.bytes());
+        break;
+      case 5:
+        holding(tensor).tensors.push_back(dense_tensor(message.bytes()));
+        break;
+      case 6:
+        holding(graph).graphs.push_back(parse_graph(message.message()));
+        break;
+      case 7:
+        message.append_to(holding(numbers).floats);
+        break;
+      case 8:
+        message.append_to(holding(integers).ints);
+        break;
+      case 9:
+        holding(strings).texts.push_back(message.bytes());
+        break;
+      case 14:
+        holding(type).types.push_back(parse_type(message.message()));
+        break;
+      case 20:
+        declared = message.integer();
+        break;
+      case 21:
+        result.reference = message.bytes();
+        break;
+      case 22:
+        holding(tensor).tensors.push_back(onnx::sparse_tensor(message.bytes()));
+        break;
+      default:
+        break;
     }
   }
   if (declared != undefined) {
@@ -142,14 +176,29 @@ NodeProto parse_node(ProtoReader message) {
   NodeProto node;
   while (message.next()) {
     switch (message.field()) {
-      case 1: node.inputs.push_back(message.bytes()); break;
-      case 2: node.outputs.push_back(message.bytes()); break;
-      case 3: node.name = message.bytes(); break;
-      case 4: node.op_type = message.bytes(); break;
-      case 5: node.attributes.push_back(parse_attribute(message.message())); break;
-      case 7: node.domain = plain_domain(message.bytes()); break;
-      case 8: node.overload = message.bytes(); break;
-      default: break;
+      case 1:
+        node.inputs.push_back(message.bytes());
+        break;
+      case 2:
+        node.outputs.push_back(message.bytes());
+        break;
+      case 3:
+        node.name = message.bytes();
+        break;
+      case 4:
+        node.op_type = message.bytes();
+        break;
+      case 5:
+        node.attributes.push_back(parse_attribute(message.message()));
+        break;
+      case 7:
+        node.domain = plain_domain(message.bytes());
+        break;
+      case 8:
+        node.overload = message.bytes();
+        break;
+      default:
+        break;
     }
   }
   return node;
@@ -159,13 +208,26 @@ GraphProto parse_graph(ProtoReader message) {
   GraphProto graph;
   while (message.next()) {
     switch (message.field()) {
-      case 1: graph.nodes.push_back(parse_node(message.message())); break;
-      case 2: graph.name = message.bytes(); break;
-      case 5: graph.initializers.push_back(dense_tensor(message.bytes())); break;
-      case 11: graph.inputs.push_back(parse_value_info(message.message())); break;
-      case 12: graph.outputs.push_back(parse_value_info(message.message())); break;
-      case 15: graph.initializers.push_back(sparse_tensor(message.bytes())); break;
-      default: break;
+      case 1:
+        graph.nodes.push_back(parse_node(message.message()));
+        break;
+      case 2:
+        graph.name = message.bytes();
+        break;
+      case 5:
+        graph.initializers.push_back(dense_tensor(message.bytes()));
+        break;
+      case 11:
+        graph.inputs.push_back(parse_value_info(message.message()));
+        break;
+      case 12:
+        graph.outputs.push_back(parse_value_info(message.message()));
+        break;
+      case 15:
+        graph.initializers.push_back(sparse_tensor(message.bytes()));
+        break;
+      default:
+        break;
     }
   }
   return graph;
@@ -185,19 +247,36 @@ FunctionProto parse_function(ProtoReader message) {
   FunctionProto function;
   while (message.next()) {
     switch (message.field()) {
-      case 1: function.body.name = message.bytes(); break;
-      case 4: function.body.inputs.push_back({message.bytes(), {}}); break;
-      case 5: function.body.outputs.push_back({message.bytes(), {}}); break;
-      case 6: function.parameters.push_back(message.bytes()); break;
-      case 7: function.body.nodes.push_back(parse_node(message.message())); break;
-      case 9: note_default_opset(message.message(), function.opset); break;
-      case 10: function.domain = plain_domain(message.bytes()); break;
+      case 1:
+        function.body.name = message.bytes();
+        break;
+      case 4:
+        function.body.inputs.push_back({message.bytes(), {}});
+        break;
+      case 5:
+        function.body.outputs.push_back({message.bytes(), {}});
+        break;
+      case 6:
+        function.parameters.push_back(message.bytes());
+        break;
+      case 7:
+        function.body.nodes.push_back(parse_node(message.message()));
+        break;
+      case 9:
+        note_default_opset(message.message(), function.opset);
+        break;
+      case 10:
+        function.domain = plain_domain(message.bytes());
+        break;
       case 11:
         function.defaults.push_back(parse_attribute(message.message()));
         function.parameters.push_back(function.defaults.back().name);
         break;
-      case 13: function.overload = message.bytes(); break;
-      default: break;
+      case 13:
+        function.overload = message.bytes();
+        break;
+      default:
+        break;
     }
   }
   return function;
@@ -213,21 +292,40 @@ ModelProto parse_model(std::string_view file) {
   };
   for (ProtoReader message(file); message.next();) {
     switch (message.field()) {
-      case 1: model.ir_version = message.integer(); break;
-      case 2: note("onnx.producer_name", message.bytes()); break;
-      case 3: note("onnx.producer_version", message.bytes()); break;
-      case 4: note("onnx.domain", message.bytes()); break;
-      case 5: note("onnx.model_version", std::to_string(message.integer())); break;
-      case 6: note("onnx.doc", message.bytes()); break;
-      case 7: model.graph = parse_graph(message.message()); break;
-      case 8: note_default_opset(message.message(), model.opset); break;
+      case 1:
+        model.ir_version = message.integer();
+        break;
+      case 2:
+        note("onnx.producer_name", message.bytes());
+        break;
+      case 3:
+        note("onnx.producer_version", message.bytes());
+        break;
+      case 4:
+        note("onnx.domain", message.bytes());
+        break;
+      case 5:
+        note("onnx.model_version", std::to_string(message.integer()));
+        break;
+      case 6:
+        note("onnx.doc", message.bytes());
+        break;
+      case 7:
+        model.graph = parse_graph(message.message());
+        break;
+      case 8:
+        note_default_opset(message.message(), model.opset);
+        break;
       case 14: {
         const ProtoReader entry = message.message();
         model.metadata[std::string(find_bytes(entry, 1))] = find_bytes(entry, 2);
         break;
       }
-      case 25: model.functions.push_back(parse_function(message.message())); break;
-      default: break;
+      case 25:
+        model.functions.push_back(parse_function(message.message()));
+        break;
+      default:
+        break;
     }
   }
   note("onnx.graph_name", model.graph.name);

@@ -70,28 +70,44 @@ IntList sparse_positions(const Tensor& indices, int64_t count, const Shape& shap
 
 DType dtype_of(int64_t data_type) {
   switch (data_type) {
-    case 0: fail(ErrorCode::invalid_argument, "the element type is not given");
-    case 1: return DType::float32;
-    case 2: return DType::uint8;
-    case 3: return DType::int8;
-    case 4: return DType::uint16;
-    case 5: return DType::int16;
-    case 6: return DType::int32;
-    case 7: return DType::int64;
-    case 8: return DType::string;
-    case 9: return DType::boolean;
-    case 10: return DType::float16;
-    case 11: return DType::float64;
-    case 12: return DType::uint32;
-    case 13: return DType::uint64;
-    case 16: return DType::bfloat16;
-    default: break;
+    case 0:
+      fail(ErrorCode::invalid_argument, "the element type is not given");
+    case 1:
+      return DType::float32;
+    case 2:
+      return DType::uint8;
+    case 3:
+      return DType::int8;
+    case 4:
+      return DType::uint16;
+    case 5:
+      return DType::int16;
+    case 6:
+      return DType::int32;
+    case 7:
+      return DType::int64;
+    case 8:
+      return DType::string;
+    case 9:
+      return DType::boolean;
+    case 10:
+      return DType::float16;
+    case 11:
+      return DType::float64;
+    case 12:
+      return DType::uint32;
+    case 13:
+      return DType::uint64;
+    case 16:
+      return DType::bfloat16;
+    default:
+      break;
   }
   constexpr int kFirstForeign = 14;
   constexpr std::array kForeign{
-      "complex64",      "complex128", "",     "float8e4m3fn", "float8e4m3fnuz", "float8e5m2",
-      "float8e5m2fnuz", "uint4",      "int4", "float4e2m1",   "float8e8m0",     "uint2",
-      "int2"};
+      "complex64",  "complex128",     "",      "float8e4m3fn", "float8e4m3fnuz",
+      "float8e5m2", "float8e5m2fnuz", "uint4", "int4",         "float4e2m1",
+      "float8e8m0", "uint2",          "int2"};
   if (data_type >= kFirstForeign && data_type < kFirstForeign + std::ssize(kForeign)) {
     unsupported("the element type {} is not supported", kForeign[data_type - kFirstForeign]);
   }
@@ -114,16 +130,31 @@ importer::StoredTensor TensorReader::find_dense(std::string_view bytes) {
   bool is_external = false;
   for (ProtoReader message(bytes); message.next();) {
     switch (message.field()) {
-      case 1: message.append_to(sizes); break;
-      case 2: data_type = message.integer(); break;
-      case 3: unsupported("a tensor that is stored in segments is not supported");
-      case 4: message.append_to(floats); break;
+      case 1:
+        message.append_to(sizes);
+        break;
+      case 2:
+        data_type = message.integer();
+        break;
+      case 3:
+        unsupported("a tensor that is stored in segments is not supported");
+      case 4:
+        message.append_to(floats);
+        break;
       case 5:
       case 7:
-      case 11: message.append_to(integers); break;
-      case 6: strings.emplace_back(message.bytes()); break;
-      case 9: raw = message.bytes(); break;
-      case 10: message.append_to(doubles); break;
+      case 11:
+        message.append_to(integers);
+        break;
+      case 6:
+        strings.emplace_back(message.bytes());
+        break;
+      case 9:
+        raw = message.bytes();
+        break;
+      case 10:
+        message.append_to(doubles);
+        break;
       case 13: {
         std::string_view key;
         std::string_view value;
@@ -134,8 +165,11 @@ importer::StoredTensor TensorReader::find_dense(std::string_view bytes) {
         external[key] = value;
         break;
       }
-      case 14: is_external = message.integer() == 1; break;
-      default: break;
+      case 14:
+        is_external = message.integer() == 1;
+        break;
+      default:
+        break;
     }
   }
   const DType dtype = dtype_of(data_type);
@@ -176,7 +210,8 @@ Tensor TensorReader::read_sparse(std::string_view bytes) {
   return as_read_only(dense);
 }
 
-importer::StoredTensor TensorReader::find_external(const Entries& entries, DType dtype, const Shape& shape) {
+importer::StoredTensor TensorReader::find_external(const Entries& entries, DType dtype,
+                                                   const Shape& shape) {
   const auto number = [&](std::string_view key, int64_t fallback) {
     if (!entries.contains(key)) return fallback;
     const int64_t value = parse_number<int64_t>(entries.at(key)).value_or(-1);

@@ -17,9 +17,13 @@ constexpr int64_t kMaxNodes = 2'000'000;
 /// Whether the op meant something else in `opset` than it does in our oldest. Tools write the
 /// lowest opset that serves, so a model of unchanged ops may well state an older one.
 bool was_revised_since(std::string_view op, int64_t opset) {
-  constexpr auto kEarlier = std::to_array<std::pair<std::string_view, int>>(
-      {{"GlobalLpPool", 2}, {"LpPool", 2}, {"Pad", 2}, {"Split", 2}, {"GRU", 3}, {"Concat", 4},
-       {"Reshape", 5}});
+  constexpr auto kEarlier = std::to_array<std::pair<std::string_view, int>>({{"GlobalLpPool", 2},
+                                                                             {"LpPool", 2},
+                                                                             {"Pad", 2},
+                                                                             {"Split", 2},
+                                                                             {"GRU", 3},
+                                                                             {"Concat", 4},
+                                                                             {"Reshape", 5}});
   constexpr std::string_view kIn6 =
       " Abs Add BatchNormalization Cast Ceil Clip Div Dropout Elu Exp Floor Gemm HardSigmoid "
       "InstanceNormalization LeakyRelu Log Max Mean Min Mul Neg PRelu Reciprocal Relu Selu Sigmoid "
@@ -50,9 +54,10 @@ const Rules::Rule& rule_for(const NodeProto& node, int64_t opset) {
   if (rule == nullptr) unsupported("the op {} is not supported", node.op_type);
   REQUIRE_TRUE(opset >= 1, "no version of ONNX's default opset is imported");
   if (opset > kNewestOpset || was_revised_since(node.op_type, opset)) {
-    unsupported("opset {} is not supported, only {} to {}; export the model for one of those, or "
-                "use onnx.version_converter",
-                opset, kOldestOpset, kNewestOpset);
+    unsupported(
+        "opset {} is not supported, only {} to {}; export the model for one of those, or "
+        "use onnx.version_converter",
+        opset, kOldestOpset, kNewestOpset);
   }
   return *rule;
 }
@@ -135,11 +140,13 @@ void Translator::add_node(const NodeProto& proto, Scope& scope) {
     (*rule)(node);
   }
   node.check_complete();
-  for (size_t k = 0; k < proto.outputs.size(); ++k) scope.define(proto.outputs[k], node.outputs_[k]);
+  for (size_t k = 0; k < proto.outputs.size(); ++k)
+    scope.define(proto.outputs[k], node.outputs_[k]);
 }
 
 void Translator::call_function(const FunctionProto& function, Node& node) {
-  for (const Scope* outer = &node.scope_; outer->caller != nullptr; outer = &outer->caller->scope_) {
+  for (const Scope* outer = &node.scope_; outer->caller != nullptr;
+       outer = &outer->caller->scope_) {
     REQUIRE_TRUE(outer->function != &function, "the function {} calls itself", function.body.name);
   }
   const std::vector<ValueInfoProto>& inputs = function.body.inputs;

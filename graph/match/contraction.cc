@@ -64,7 +64,8 @@ void Contraction::merge(std::span<const NodeId> group) {
   std::ranges::sort(ranks);
   for (size_t i = 0; i < before.size(); ++i) rank_[before[i]] = ranks[i];
   rank_[group[0]] = ranks[before.size()];
-  for (size_t i = 0; i < after.size(); ++i) rank_[after[i]] = ranks[ranks.size() - after.size() + i];
+  for (size_t i = 0; i < after.size(); ++i)
+    rank_[after[i]] = ranks[ranks.size() - after.size() + i];
   for (size_t i = 0; i < group.size(); ++i) {
     leader_[group[i]] = group[0];
     next_member_[group[i]] = i + 1 < group.size() ? group[i + 1] : -1;

@@ -155,10 +155,11 @@ class Search {
         return std::ranges::count_if(inputs,
                                      [&](ValueId id) { return id != kNoValue && is_inner(id); });
       };
-      if (inner_edges(ir_.node(nodes_[position]).inputs,
-                      [&](ValueId id) { return is_inside(ir_.value(id).producer); }) !=
-          inner_edges(pattern_.node(plan_.steps[position].node).inputs,
-                      [&](ValueId id) { return !is_source(*pattern_.producer(id).op); })) {
+      if (inner_edges(ir_.node(nodes_[position]).inputs, [&](ValueId id) {
+            return is_inside(ir_.value(id).producer);
+          }) != inner_edges(pattern_.node(plan_.steps[position].node).inputs, [&](ValueId id) {
+            return !is_source(*pattern_.producer(id).op);
+          })) {
         return false;
       }
     }
@@ -179,7 +180,8 @@ class Search {
       const Node& node = pattern_.producer(own);
       if (is_source(*node.op) || own != node.outputs[0]) continue;
       const bool is_first = std::ranges::any_of(node.inputs, is_input);
-      const bool is_last = std::ranges::any_of(node.outputs, [&](ValueId v) { return is_output(v); });
+      const bool is_last =
+          std::ranges::any_of(node.outputs, [&](ValueId v) { return is_output(v); });
       if (is_first) match.first_nodes.push_back(binding(own));
       if (is_last) match.last_nodes.push_back(binding(own));
       if (!is_first && !is_last) match.inner_nodes.push_back(binding(own));

@@ -70,6 +70,12 @@ HWY_FLATTEN void transpose_matrix(Rows<const T> from, int64_t rows, int64_t colu
       for (int64_t column = left; column < std::min(left + block_columns, columns); column += kN) {
         const Rows<const T> source{from[row] + column, from.stride};
         const Rows<T> target{to[column] + row, to.stride};
+        // A band crosses each plane too briefly for the processor to notice, so the planes of the
+        // next block are fetched here.
+        const int64_t next_planes = is_wide ? rows - row - kN : columns - column - kN;
+        for (int64_t i = 0; i < std::min(kN, next_planes); ++i) {
+          __builtin_prefetch(is_wide ? source[kN + i] : target[kN + i], 0, 2);
+        }
         if (row + kN <= rows && column + kN <= columns) {
           transpose_square(source, Whole{}, Whole{}, target);
         } else {

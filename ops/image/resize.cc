@@ -31,7 +31,7 @@ struct Choices<Transform> {
   static constexpr std::string_view kName = "CoordinateTransform";
   static constexpr std::array kValues{
       "half_pixel",    "half_pixel_symmetric", "pytorch_half_pixel", "tf_half_pixel_for_nn",
-      "align_corners", "asymmetric",         "tf_crop_and_resize"};
+      "align_corners", "asymmetric",           "tf_crop_and_resize"};
 };
 
 template <>

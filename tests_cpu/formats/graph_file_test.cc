@@ -104,7 +104,8 @@ TEST(ProtoReader, RefusesWrongWireTypesAndDeepNesting) {
 
 TEST(Problems, GivesEachReasonOnceWithItsFirstPlaces) {
   importer::Problems problems;
-  for (int k = 0; k < 8; ++k) problems.add(std::to_string(k), "too odd", ErrorCode::invalid_argument);
+  for (int k = 0; k < 8; ++k)
+    problems.add(std::to_string(k), "too odd", ErrorCode::invalid_argument);
   EXPECT_FALSE(problems.attempt("a", [] { REQUIRE_TRUE(false, "too wide"); }));
   EXPECT_FALSE(problems.attempt("b", [] { throw importer::FailedInput(); }));
   EXPECT_TRUE(problems.attempt("c", [] {}));

@@ -40,7 +40,9 @@ Graph sample_graph() {
         const Value sum = graph.op("add", {now[0], now[1]});
         const Values shown = graph.if_else(
             twice,
-            [&] { return Values{graph.op("multiply", {sum, graph.constant(Tensor::scalar(2.F))})}; },
+            [&] {
+              return Values{graph.op("multiply", {sum, graph.constant(Tensor::scalar(2.F))})};
+            },
             [&] { return Values{sum}; });
         return Values{sum, shown[0]};
       });
@@ -175,7 +177,8 @@ TEST(Ndg, SurvivesMutationsBehindItsChecksum) {
   for (int trial = 0; trial < 3000; ++trial) {
     std::string mutated = file;
     // Small numbers make offsets and value numbers that nearly fit.
-    mutated[random.bits() % file.size()] = static_cast<char>(random.bits() >> random.pick({56, 60}));
+    mutated[random.bits() % file.size()] =
+        static_cast<char>(random.bits() >> random.pick({56, 60}));
     try {
       loaded(resealed(mutated));
     } catch (const Error& error) {

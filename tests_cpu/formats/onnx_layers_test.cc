@@ -12,10 +12,9 @@ std::vector<double> layer(std::string_view op, const std::vector<double>& x,
                           const std::vector<double>& weights, const std::string& attributes) {
   std::vector<std::vector<double>> results;
   for (const std::string& size : {std::to_string(x.size()), std::string("length")}) {
-    const Model layer(
-        load(model(input("x", kFloat, {"1", "1", size}) +
-                   initializer("w", floats({1, 1, std::ssize(weights)}, weights)) +
-                   node(op, {"x", "w"}, {"y"}, attributes) + outputs({"y"}))));
+    const Model layer(load(model(input("x", kFloat, {"1", "1", size}) +
+                                 initializer("w", floats({1, 1, std::ssize(weights)}, weights)) +
+                                 node(op, {"x", "w"}, {"y"}, attributes) + outputs({"y"}))));
     results.push_back(values_of(layer.run({{"x", floats({1, 1, std::ssize(x)}, x)}})[0]));
   }
   EXPECT_EQ(results[0], results[1]);
@@ -42,11 +41,11 @@ TEST(OnnxLayers, ConvPadsAsItIsTold) {
 }
 
 TEST(OnnxLayers, ConvOrdersChannelsAndGroups) {
-  const std::string graph =
-      initializer("x", floats({1, 4, 1, 2}, {1, 2, 3, 4, 5, 6, 7, 8})) +
-      initializer("w", floats({2, 2, 1, 1}, {1, 10, 100, 1000})) +
-      initializer("b", floats({2}, {0.5, 0.25})) +
-      node("Conv", {"x", "w", "b"}, {"y"}, int_attr("group", 2)) + outputs({"y"});
+  const std::string graph = initializer("x", floats({1, 4, 1, 2}, {1, 2, 3, 4, 5, 6, 7, 8})) +
+                            initializer("w", floats({2, 2, 1, 1}, {1, 10, 100, 1000})) +
+                            initializer("b", floats({2}, {0.5, 0.25})) +
+                            node("Conv", {"x", "w", "b"}, {"y"}, int_attr("group", 2)) +
+                            outputs({"y"});
   EXPECT_TRUE(matches(run(graph)[0], floats({1, 2, 1, 2}, {31.5, 42.5, 7500.25, 8600.25})));
 }
 
@@ -85,7 +84,8 @@ TEST(OnnxLayers, PoolingsTakeTheirOwnAttributes) {
   const std::string padded = ints_attr("pads", {1, 0});
   EXPECT_EQ(pool("MaxPool", ints_attr("strides", {2}) + int_attr("ceil_mode", 1)), (Numbers{3, 0}));
   EXPECT_EQ(pool("AveragePool", padded), (Numbers{3, -0.5, -2}));
-  EXPECT_EQ(pool("AveragePool", padded + int_attr("count_include_pad", 1)), (Numbers{1.5, -0.5, -2}));
+  EXPECT_EQ(pool("AveragePool", padded + int_attr("count_include_pad", 1)),
+            (Numbers{1.5, -0.5, -2}));
   EXPECT_EQ(pool("LpPool", ""), (Numbers{5, 4}));
   EXPECT_EQ(pool("LpPool", int_attr("p", 1)), (Numbers{7, 4}));
 }

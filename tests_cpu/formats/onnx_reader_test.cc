@@ -35,11 +35,14 @@ TEST(OnnxReader, ReadsTypedFieldsPackedOrNot) {
   const auto read = [](int data_type, const std::string& data) {
     return weights_of(load(holding(tensor_header("w", data_type, {2}) + data)));
   };
-  const auto pair_of = [](DType dtype, double a, double b) { return tensor_of(dtype, {2}, {a, b}); };
+  const auto pair_of = [](DType dtype, double a, double b) {
+    return tensor_of(dtype, {2}, {a, b});
+  };
   const auto packed = [](int number, const auto& values) {
     return field(number, std::string_view(reinterpret_cast<const char*>(&values), sizeof(values)));
   };
-  EXPECT_TRUE(matches(read(kFloat, float_field(4, 1.5) + float_field(4, -2)), floats({2}, {1.5, -2})));
+  EXPECT_TRUE(
+      matches(read(kFloat, float_field(4, 1.5) + float_field(4, -2)), floats({2}, {1.5, -2})));
   EXPECT_TRUE(matches(read(kFloat, packed(4, std::array{1.5F, -2.F})), floats({2}, {1.5, -2})));
   EXPECT_TRUE(matches(read(11, packed(10, std::array{0.1, 3.})), pair_of(DType::float64, 0.1, 3)));
   EXPECT_TRUE(matches(read(kInt64, field(7, "\x05\xAC\x02")), longs({2}, {5, 300})));
@@ -47,8 +50,10 @@ TEST(OnnxReader, ReadsTypedFieldsPackedOrNot) {
   EXPECT_TRUE(matches(read(4, field(5, 65535) + field(5, 7)), pair_of(DType::uint16, 65535, 7)));
   EXPECT_TRUE(matches(read(12, field(11, 4e9) + field(11, 7)), pair_of(DType::uint32, 4e9, 7)));
   EXPECT_TRUE(matches(read(kBool, field(5, 256) + field(5, 0)), pair_of(DType::boolean, 1, 0)));
-  EXPECT_TRUE(matches(read(10, field(5, 0x3C00) + field(5, 0xC000)), pair_of(DType::float16, 1, -2)));
-  EXPECT_TRUE(matches(read(16, field(5, 0x3F80) + field(5, 0xC000)), pair_of(DType::bfloat16, 1, -2)));
+  EXPECT_TRUE(
+      matches(read(10, field(5, 0x3C00) + field(5, 0xC000)), pair_of(DType::float16, 1, -2)));
+  EXPECT_TRUE(
+      matches(read(16, field(5, 0x3F80) + field(5, 0xC000)), pair_of(DType::bfloat16, 1, -2)));
   EXPECT_THAT(read(kString, field(6, "cat") + field(6, "")).to_vector<std::string>(),
               ElementsAre("cat", ""));
 
@@ -104,8 +109,8 @@ TEST_F(OnnxExternalData, ComesFromInsideTheModelsFolder) {
 TEST_F(OnnxExternalData, NeverComesFromOutside) {
   create_symlink("../secret", folder / "model/link");
   create_directory_symlink("..", folder / "model/up");
-  for (const std::string& location :
-       Names{"../secret", "sub/../../secret", "../missing", "link", "up/secret", folder / "secret"}) {
+  for (const std::string& location : Names{"../secret", "sub/../../secret", "../missing", "link",
+                                           "up/secret", folder / "secret"}) {
     EXPECT_REFUSED(read(location), "outside the model's folder") << location;
   }
 }
@@ -133,8 +138,8 @@ TEST(OnnxReader, KeepsAxisNamesMetadataAndEveryName) {
   EXPECT_THAT(graph.metadata(),
               ElementsAre(Pair("classes", "cat,dog"), Pair("onnx.ir_version", "8"),
                           Pair("onnx.opset", "18"), Pair("onnx.producer_name", "maker")));
-  EXPECT_TRUE(matches(Model(graph).run({{"x", floats({1, 1, 1, 2}, {3, 4})}})[0],
-                      floats({1, 1, 1}, {43})));
+  EXPECT_TRUE(
+      matches(Model(graph).run({{"x", floats({1, 1, 1, 2}, {3, 4})}})[0], floats({1, 1, 1}, {43})));
 }
 
 TEST(OnnxReader, AnInitializedInputMayBeFedFromVersion4On) {
@@ -182,8 +187,8 @@ TEST(OnnxReader, RefusesMalformedGraphs) {
 
 TEST(OnnxReader, TakesAnOldOpsetOnlyForOpsThatHaveNotChanged) {
   const auto with = [](std::string_view op, int opset) {
-    return load(
-        model(input("x", kFloat, {"1", "1"}) + node(op, {"x", "x"}, {"y"}) + outputs({"y"}), opset));
+    return load(model(input("x", kFloat, {"1", "1"}) + node(op, {"x", "x"}, {"y"}) + outputs({"y"}),
+                      opset));
   };
   EXPECT_TRUE(with("MatMul", 1).has_value("y"));
   EXPECT_TRUE(with("Gemm", 26).has_value("y"));
@@ -213,8 +218,8 @@ TEST(OnnxReader, ExpandsFunctions) {
   EXPECT_TRUE(matches(results[1], floats({1, 1}, {3243})));
 
   const std::string call = field(7, "local");
-  const std::string endless = field(1, "Again") + field(10, "local") + field(5, "y") +
-                              node("Again", {}, {"y"}, call, 7);
+  const std::string endless =
+      field(1, "Again") + field(10, "local") + field(5, "y") + node("Again", {}, {"y"}, call, 7);
   EXPECT_REFUSED(load(model(node("Again", {}, {"y"}, call) + outputs({"y"})) + field(25, endless)),
                  "node 'y/y' (Again): the function Again calls itself");
 }

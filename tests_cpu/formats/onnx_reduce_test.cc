@@ -67,7 +67,8 @@ TEST(OnnxAttention, MasksAfterTheSoftcap) {
   EXPECT_EQ(values_of(outputs(3)[0]), std::vector{1.0});
   EXPECT_TRUE(matches(outputs(3)[3], floats({1, 1, 1, 2}, {1, 0})));
   for (const int64_t mode : {1, 2}) {
-    EXPECT_TRUE(refuses([&] { outputs(mode); }, "versions of ONNX disagree", ErrorCode::unsupported));
+    EXPECT_TRUE(
+        refuses([&] { outputs(mode); }, "versions of ONNX disagree", ErrorCode::unsupported));
   }
 }
 

@@ -57,30 +57,30 @@ void upsample(Node& node) {
              {{"method", method}, {"transform", "asymmetric"}, {"nearest_mode", "by_scale"}});
 }
 
-/// Opset 19 says that the length which a scale asks for may be fractional. ONNX 1.21 then aligns the
-/// corners of that length, and ONNX Runtime and later versions those of the result.
+/// Opset 19 says that the length which a scale asks for may be fractional. ONNX 1.21 then aligns
+/// the corners of that length, and ONNX Runtime and later versions those of the result.
 Value with_whole_lengths(const Node& node, Value x, Value scales, const IntList& axes) {
   Value sizes = node.op("shape_of", {x});
   if (!axes.empty()) sizes = node.op("gather", {sizes, node.integers(axes)});
   const Value lengths = node.op("multiply", {sizes, scales});
-  const Value check = node.op(
-      "assert_true", {node.op("equal", {lengths, node.op("floor", {lengths})})},
-      {{"message", "align_corners with scales that give a fractional length is not supported, as "
-                   "versions of ONNX disagree on it; give sizes instead"}});
+  const Value check =
+      node.op("assert_true", {node.op("equal", {lengths, node.op("floor", {lengths})})},
+              {{"message",
+                "align_corners with scales that give a fractional length is not supported, as "
+                "versions of ONNX disagree on it; give sizes instead"}});
   return node.op("after", {x, check});
 }
 
 void resize(Node& node) {
   if (node.opset() < 11) return upsample(node);
-  const std::string transform = node.choice_attr(
-      "coordinate_transformation_mode", "half_pixel",
-      {{"half_pixel", "half_pixel"},
-       {"half_pixel_symmetric", "half_pixel_symmetric"},
-       {"pytorch_half_pixel", "pytorch_half_pixel"},
-       {"tf_half_pixel_for_nn", "tf_half_pixel_for_nn"},
-       {"align_corners", "align_corners"},
-       {"asymmetric", "asymmetric"},
-       {"tf_crop_and_resize", "tf_crop_and_resize"}});
+  const std::string transform = node.choice_attr("coordinate_transformation_mode", "half_pixel",
+                                                 {{"half_pixel", "half_pixel"},
+                                                  {"half_pixel_symmetric", "half_pixel_symmetric"},
+                                                  {"pytorch_half_pixel", "pytorch_half_pixel"},
+                                                  {"tf_half_pixel_for_nn", "tf_half_pixel_for_nn"},
+                                                  {"align_corners", "align_corners"},
+                                                  {"asymmetric", "asymmetric"},
+                                                  {"tf_crop_and_resize", "tf_crop_and_resize"}});
   const std::string policy = node.choice_attr(
       "keep_aspect_ratio_policy", "stretch",
       {{"stretch", "stretch"}, {"not_larger", "not_larger"}, {"not_smaller", "not_smaller"}});
@@ -102,12 +102,13 @@ void resize(Node& node) {
   const bool crops = transform == "tf_crop_and_resize" && node.has_input(1);
   const IntList axes = node.ints_attr("axes", {});
   Value x = node.input(0);
-  if (transform == "align_corners" && node.opset() >= 19 && !is_given(node, node.optional_input(3))) {
+  if (transform == "align_corners" && node.opset() >= 19 &&
+      !is_given(node, node.optional_input(3))) {
     x = with_whole_lengths(node, x, node.input(2), axes);
   }
   add_resize(node, x, node.optional_input(3), node.optional_input(2),
-             crops ? node.cast(node.input(1), DType::float64) : Value(), axes,
-             attributes, !crops && policy == "stretch");
+             crops ? node.cast(node.input(1), DType::float64) : Value(), axes, attributes,
+             !crops && policy == "stretch");
 }
 
 void grid_sample(Node& node) {
