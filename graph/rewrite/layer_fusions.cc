@@ -130,6 +130,34 @@ Rewrite fold_bias(std::string_view layer, std::string_view op, bool negates) {
       });
 }
 
+/// The same for a vector beside a dense layer of unknown shape, whose last axis the weights tell.
+Rewrite fold_bias_vector(std::string_view op) {
+  Sketch p;
+  const Value weights = p.any();
+  const Value y = p.op("dense", {p.any(), weights});
+  const Value amounts = p.any();
+  p.allow_unknown_shapes();
+  return p.rewrite(
+      "fold_bias", p.op(op, {y, amounts}),
+      [=](const Inspector& graph, const Bound& at) -> Refusal {
+        const bool is_vector =
+            graph.is_constant(at[weights]) && graph.is_constant(at[amounts]) &&
+            graph.rank(at[weights]) == 2 &&
+            graph.spec(at[amounts]) ==
+                TensorSpec{graph.spec(at[weights]).dtype, {graph.spec(at[weights]).dim(1)}};
+        if (!is_vector ||
+            (op == "bias_add" && graph.node(at.result()).attribute<int64_t>("axis") != -1)) {
+          return "the other operand is not one constant for each channel";
+        }
+        return refuse_folding(graph, at[y], false);
+      },
+      [=](Editor& graph, const Bound& at) {
+        LayerCopy fused(graph, at[y]);
+        fused.shift("add", at[amounts]);
+        return fused.add();
+      });
+}
+
 /// ((w x + b) - mean) * k + offset = (w k) x + ((b - mean) k + offset).
 Rewrite fold_batch_norm(std::string_view layer) {
   Sketch p;
@@ -195,6 +223,7 @@ Rewrite fuse_activation(std::string_view layer, std::string_view op,
                         const std::vector<std::string_view>& parameters) {
   Sketch p;
   const Value y = p.op(layer, {p.any(), p.any()});
+  p.allow_unknown_shapes();
   return p.rewrite(
       "fuse_activation", p.op(op, {y}),
       [=](const Inspector& graph, const Bound& at) -> Refusal {
@@ -270,13 +299,14 @@ Rewrite matmul_to_dense() {
   Sketch p;
   const Value x = p.any();
   const Value weights = p.any();
+  p.allow_unknown_shapes();
   return p.rewrite(
       "matmul_to_dense", p.op("matmul", {x, weights}),
       [=](const Inspector& graph, const Bound& at) -> Refusal {
         if (!graph.is_constant(at[weights]) || graph.rank(at[weights]) != 2) {
           return "b is not a constant matrix";
         }
-        if (!kFloats.contains(graph.spec(at[x]).dtype) || graph.is_constant(at[x]) ||
+        if (!kFloats.contains(graph.spec(at[weights]).dtype) || graph.is_constant(at[x]) ||
             element_count(graph.shape(at[weights])) == 0) {
           return "it multiplies integers, constants or nothing";
         }
@@ -320,6 +350,8 @@ void add_layer_fusions(Rewrites& rewrites) {
   rewrites.push_back(matmul_to_dense());
   rewrites.push_back(dense_of_any_rank());
   rewrites.push_back(fold_padding());
+  rewrites.push_back(fold_bias_vector("add"));
+  rewrites.push_back(fold_bias_vector("bias_add"));
   for (const std::string_view layer : {"convolution", "dense"}) {
     rewrites.push_back(fold_batch_norm(layer));
     rewrites.push_back(fold_scale(layer, "multiply"));

@@ -31,9 +31,11 @@ Value Sketch::op(std::string_view name, std::initializer_list<Value> inputs,
 Rewrite Sketch::rewrite(std::string name, Value result, Guard guard, Replacement replacement) {
   graph_.add_output("result", result);
   return {std::move(name), Pattern(graph_, wildcards_),
-          [guard = std::move(guard)](const Graph& graph, const Match& match) -> Refusal {
+          [guard = std::move(guard), needs_shapes = needs_shapes_](const Graph& graph,
+                                                                   const Match& match) -> Refusal {
             const Ir& ir = Builder::of(graph).ir;
-            if (!is_known(ir, match)) return "its shapes are known only when it runs";
+            if (needs_shapes && !is_known(ir, match))
+              return "its shapes are known only when it runs";
             return guard(Inspector(ir), Bound(match));
           },
           [replacement = std::move(replacement)](Graph& graph, const Match& match) {

@@ -45,13 +45,17 @@ class Sketch {
   Value op(std::string_view name, std::initializer_list<Value> inputs,
            const Attributes& required = {});
 
-  /// The guard is asked only where all shapes and attributes of the match are known.
+  /// For a rewrite that looks only at the shapes of constants, and so also serves after a loop.
+  void allow_unknown_shapes() { needs_shapes_ = false; }
+
+  /// Otherwise the guard is asked only where all shapes and attributes of the match are known.
   Rewrite rewrite(std::string name, Value result, Guard guard, Replacement replacement);
 
  private:
   Graph graph_;
   std::vector<Wildcard> wildcards_;
   int inputs_ = 0;
+  bool needs_shapes_ = true;
 };
 
 /// Of the result of a `pad`.

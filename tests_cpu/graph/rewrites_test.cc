@@ -102,6 +102,10 @@ class Net {
     return (*this)("maxpool2d", {(*this)("pad", {input}, {{"padding", padding}})},
                    {{"kernel", 3}, {"strides", 2}});
   }
+  /// Of a shape that is known only when it runs.
+  Value some_rows() {
+    return (*this)("boolean_mask", {x, graph.constant(Tensor::of<bool>({false, true}))});
+  }
   /// Makes `value` an output too, so that it cannot vanish into a fusion.
   Value shown(Value value) {
     graph.add_output("shown", value);
@@ -211,6 +215,17 @@ const std::vector<RewriteCase>& cases() {
        {[](Net& n) { return n("add", {n.conv(n.x), n.weights({4, 1, 1})}); },
         [](Net& n) { return n("add", {n.conv(n.x), n.weights({1, 1, 1, 1, 4})}); },
         [](Net& n) { return n("add", {n("tanh", {n.conv(n.x)}), n.weights({4})}); }}},
+      {"fold_bias",
+       "boolean_mask dense",
+       [](Net& n) {
+         const Value y =
+             n("bias_add", {n("matmul", {n.some_rows(), n.weights({4, 3})}), n.weights({3})});
+         return n("relu", {n("add", {n.weights({3}), y})});
+       },
+       {[](Net& n) {
+         return n("bias_add", {n("matmul", {n.some_rows(), n.weights({4, 4})}), n.weights({4})},
+                  {{"axis", 1}});
+       }}},
       {"fuse_residual",
        "convolution",
        [](Net& n) {
