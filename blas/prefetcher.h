@@ -85,7 +85,9 @@ class Prefetcher {
       if (next_ < row_end_) [[likely]] {
         continue;
       }
-      if (regions_[current_].rows == 0 && ++current_ == count_) {
+      const bool is_region_done = regions_[current_].rows == 0;
+      if (is_region_done) ++current_;
+      if (is_region_done && current_ == count_) {
         lines_per_step_ = 0;
         return;
       }

@@ -30,10 +30,9 @@ void count_ops(const graph::Ir& ir, std::map<std::string, int64_t>& counts) {
 }  // namespace
 
 struct Model::State {
-  State(const Builder& source, ModelOptions options)
+  State(const Builder& source, size_t max_plans, ModelOptions&& options)
       : graph(std::make_shared<Builder>(source)),
-        environment{.optimizer = graph::Optimizer(options),
-                    .max_plans = static_cast<size_t>(options.max_plans)},
+        environment{.optimizer = graph::Optimizer(std::move(options)), .max_plans = max_plans},
         program(environment, {graph, &graph->ir}, defaults(), graph::Receiver::user) {}
 
   std::vector<graph::ConstantPtr> defaults() {
@@ -85,7 +84,8 @@ struct Model::State {
 Model::Model(const Graph& graph, ModelOptions options) {
   REQUIRE_TRUE(options.max_plans >= 1, "max_plans must be at least 1, got {}", options.max_plans);
   Builder::of(graph).require_outermost("a model");
-  state_ = std::make_shared<State>(Builder::of(graph), std::move(options));
+  const int max_plans = options.max_plans;
+  state_ = std::make_shared<State>(Builder::of(graph), max_plans, std::move(options));
 }
 
 std::vector<Tensor> Model::run(std::span<const NamedTensor> inputs,

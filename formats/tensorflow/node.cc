@@ -37,7 +37,8 @@ class AttrReader {
     bytes_ = found->second;
   }
 
-  ProtoReader single(Field field, Field other = {}) const {
+  ProtoReader single(Field field) const { return single(field, field); }
+  ProtoReader single(Field field, Field other) const {
     ProtoReader value(bytes_);
     require_kind(value.next() && (value.field() == field || value.field() == other));
     return value;

@@ -54,8 +54,8 @@ ValueId Editor::scalar(double value, DType dtype) {
   return builder_.ir.add_constant(ir().pool()->given(tensor));
 }
 
-ValueId Editor::reshape(ValueId id, const Shape& wanted) {
-  return shape(id) == wanted ? id : op("reshape", {id}, {{"shape", to_list(wanted)}});
+ValueId Editor::reshape(ValueId id, const Shape& shape) {
+  return spec(id).shape == shape ? id : op("reshape", {id}, {{"shape", to_list(shape)}});
 }
 
 ValueId Editor::permute(ValueId id, const Shape& axes) {

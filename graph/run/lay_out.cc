@@ -1,6 +1,7 @@
 // Which steps a plan has, and where its values go.
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/allocator.h"
@@ -48,9 +49,9 @@ class Planner {
     plan_.places.resize(ir_.value_count());
     list_steps();
     for (const ValueId id : ir_.results) place_permuted_result(id);
-    for (auto step = plan_.steps.rbegin(); step != plan_.steps.rend(); ++step) {
-      if (step->node->op == &concat_) place_parts(*step->node);
-      if (step->node->op == &reshape_ && step->kind == StepKind::op) place_transposed(*step->node);
+    for (const Step& step : std::views::reverse(plan_.steps)) {
+      if (step.node->op == &concat_) place_parts(*step.node);
+      if (step.node->op == &reshape_ && step.kind == StepKind::op) place_transposed(*step.node);
     }
     for (int position = 0; position < std::ssize(plan_.steps); ++position) place_outputs(position);
     find_last_uses();

@@ -171,7 +171,7 @@ class ListCall {
   /// The shape of the elements that were never set, if anything tells it.
   std::optional<Shape> unset_shape(size_t hint) const {
     if (has(hint) && tensor(hint).rank() == 1) {
-      const Shape given(integers(hint));
+      Shape given(integers(hint));
       if (std::ranges::all_of(given, [](int64_t size) { return size >= 0; })) return given;
     }
     const auto found = std::ranges::find_if(list().elements, &Tensor::defined);

@@ -23,7 +23,7 @@ struct Run::BoundStep {
   /// The positions of the inputs that each run must fill in.
   std::vector<size_t> open_inputs{};
   /// For StepKind::op, with the outputs that have a fixed place already set.
-  std::optional<detail::Invocation> call{};
+  std::unique_ptr<detail::Invocation> call{};
   /// For the layers that a network spends its time in, whose weights may well be subnormal.
   bool flushes_subnormals =
       step.node->op->family == "convolution" || step.node->op->name == "attention";
@@ -81,10 +81,11 @@ const Tensor& Run::fixed_tensor(ValueId id) {
   for (ValueId next = id; next != kNoValue && !slots_[next].tensor.defined();) {
     unset.push_back(std::exchange(next, plan_->places[next].whole));
   }
-  for (auto next = unset.rbegin(); next != unset.rend(); ++next) {
-    const Place& place = plan_->places[*next];
-    const TensorSpec spec = spec_of(plan_->ir.value(*next).type);
-    Tensor& tensor = slots_[*next].tensor;
+  std::ranges::reverse(unset);
+  for (const ValueId next : unset) {
+    const Place& place = plan_->places[next];
+    const TensorSpec spec = spec_of(plan_->ir.value(next).type);
+    Tensor& tensor = slots_[next].tensor;
     if (place.kind == Place::Kind::part) {
       tensor = slots_[place.whole].tensor.slice(place.axis, place.offset, spec.shape[place.axis]);
     } else if (place.kind == Place::Kind::transposed) {
@@ -124,8 +125,9 @@ void Run::bind(const Step& step) {
     if (is_fixed(id)) fixed_tensor(id);
   }
   if (step.kind == StepKind::op) {
-    detail::Invocation& call =
-        bound->call.emplace(*node.op, bound->inputs, node.attributes, bound->context);
+    bound->call = std::make_unique<detail::Invocation>(*node.op, bound->inputs, node.attributes,
+                                                       bound->context);
+    detail::Invocation& call = *bound->call;
     call.attributes.complete();
     call.kernel = step.kernel;
     for (const ValueId id : node.outputs) {

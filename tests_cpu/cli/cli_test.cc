@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "ndops/call.h"
+#include "ndops/graph_file.h"
 #include "ndops/npy.h"
 #include "ndops/runtime.h"
 #include "tests_cpu/formats/file_bytes.h"
@@ -196,6 +197,40 @@ TEST_F(Cli, WritesNoOutputUnlessItCanWriteAll) {
 TEST_F(Cli, ReadsAndWritesStandardStreams) {
   EXPECT_EQ(output_of("op identity /dev/stdin --output /dev/stdout <numbers.npy"),
             folder.read("numbers.npy"));
+}
+
+TEST_F(Cli, RunsInspectsAndConvertsModels) {
+  Graph graph;
+  const Value x = graph.placeholder("x", DType::int32, {kUnknownSize, 2});
+  graph.set_label("layer\x1b");
+  const Value weights = graph.constant(Tensor::of<float>({1, 10}, {2, 1}));
+  graph.add_name("sums",
+                 graph.op("matmul", {graph.op("cast", {x}, {{"dtype", "float32"}}), weights}));
+  graph.add_output("y", graph.op("relu", {graph.value("sums")}));
+  save_graph(graph, folder / "first.ndg");
+  EXPECT_EQ(output_of("convert first.ndg model.ndg"), "");
+
+  const std::string run = "run model.ndg --input x=numbers.npy ";
+  EXPECT_THAT(output_of(run), StartsWith("y: float32[2, 1]"));
+  EXPECT_EQ(output_of(run + "--no-optimize --output sums=sums.npy --output y=y.npy"), "");
+  EXPECT_THAT(load_npy(folder / "sums.npy").to_vector<float>(), ElementsAre(-19, 43));
+  EXPECT_THAT(load_npy(folder / "y.npy").to_vector<float>(), ElementsAre(0, 43));
+  EXPECT_THAT(output_of(run + "--profile --trace trace.json --repeat 2"),
+              AllOf(HasSubstr("dense"), HasSubstr("layer\\x1b"), HasSubstr("{\"median_ms\"")));
+  EXPECT_THAT(folder.read("trace.json"), HasSubstr(R"("node": "layer\u001b")"));
+
+  EXPECT_THAT(output_of("inspect model.ndg --shape x=5,2 --nodes"),
+              AllOf(HasSubstr("x: int32[?, 2]"), HasSubstr("fuse_activation: fired 1"),
+                    HasSubstr("activation=relu) : float32[5, 1]")));
+  EXPECT_THAT(output_of("inspect model.ndg --disable fuse_activation"), HasSubstr("relu: 1"));
+  EXPECT_THAT(output_of("inspect model.ndg --graphviz"), StartsWith("digraph"));
+
+  EXPECT_THAT(error_of("run model.ndg"), HasSubstr("'x' is needed"));
+  EXPECT_THAT(error_of(run + "--output z=z.npy"), HasSubstr("no value is called 'z'"));
+  output_of("inspect model.ndg --shape x=5,b", 1);
+  EXPECT_THAT(folder.read("stderr"), HasSubstr("sizes with commas"));
+  EXPECT_THAT(error_of("convert model.ndg model.onnx"), HasSubstr("must end in .ndg"));
+  EXPECT_THAT(error_of("run model.ndg --input x", 2), HasSubstr("NAME=FILE"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "formats/onnx/node.h"
 #include "ndops/graph_file.h"
 #include "ndops/model.h"
+#include "ndops/runtime.h"
 #include "tests_cpu/formats/file_bytes.h"
 #include "tests_cpu/formats/onnx_builder.h"
 #include "tests_cpu/formats/temporary_folder.h"
@@ -246,6 +247,25 @@ TEST(OnnxReader, SurvivesMutations) {
   for (const std::string& file : {model(layers), model_with_functions()}) {
     load(file);
     EXPECT_GT(read_mutations(file, [](const std::string& mutated) { load(mutated); }), 250);
+  }
+}
+
+TEST(OnnxWeights, AreReadFromTheFileWhenNeededAtAnyAlignment) {
+  const TemporaryFolder folder;
+  Random random(1);
+  const Tensor weights = random.tensor(DType::float32, {200, 200});
+  for (const std::string name : {"w", "ww", "www", "wwww"}) {
+    folder.write(name, model(initializer(name, weights) + node("MatMul", {"x", name}, {"y"}) +
+                             input("x", kFloat, {"rows", "200"}) + outputs({"y"})));
+    const int64_t before = memory_stats().live_bytes;
+    const Graph graph = load_graph(folder / name);
+    EXPECT_EQ(memory_stats().live_bytes, before);
+    const Model prepared(graph);
+    for (const int64_t rows : {3, 5}) {
+      const Tensor x = random.tensor(DType::float32, {rows, 200});
+      EXPECT_TRUE(matches(prepared.run({{"x", x}})[0], call("matmul", {x, weights})[0], 1e-4));
+    }
+    EXPECT_TRUE(matches(graph.evaluate(graph.value(name)), weights));
   }
 }
 

@@ -34,7 +34,7 @@ class Geometry {
     return all[0] == neutral && all[first_ == 2 ? 1 : rank_ + 1] == neutral;
   }
 
-  const IntList& checked(const IntList& all, std::string_view what) const {
+  IntList checked(IntList all, std::string_view what) const {
     REQUIRE_TRUE(std::ssize(all) == rank_ + 2, "{} must have {} entries, got {}", what, rank_ + 2,
                  all.size());
     return all;
