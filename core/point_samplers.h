@@ -273,8 +273,9 @@ struct DeformSampler {
     const int64_t offset_group = point % offset_groups;
     const int64_t plane = offset_group * down.size * across.size + tap;
     const Real* const shift = static_cast<const Real*>(offsets) + 2 * plane * positions + group;
-    const auto y = static_cast<Real>(group / width * down.stride - down.padding +
-                                     tap / across.size * down.dilation);
+    const int64_t row =
+        group / width * down.stride - down.padding + tap / across.size * down.dilation;
+    const auto y = static_cast<Real>(row);
     const auto x = static_cast<Real>(group % width * across.stride - across.padding +
                                      tap % across.size * across.dilation);
     const Real scale =

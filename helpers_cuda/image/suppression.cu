@@ -30,7 +30,7 @@ __device__ PickedBox best_in_block(PickedBox mine) {
   }
   if (lane_in_warp() == 0) of_warps[warp_in_block()] = mine;
   __syncthreads();
-  for (int warp = 0; warp < kWarps; ++warp) mine = better(mine, of_warps[warp]);
+  for (const auto& of_warp : of_warps) mine = better(mine, of_warp);
   __syncthreads();
   return mine;
 }
