@@ -14,11 +14,13 @@ namespace ndops {
 
 /// Why a call failed. The values are those of the C API's statuses.
 enum class ErrorCode : uint8_t {
-  invalid_argument = 1,  ///< A wrong shape, dtype, attribute or value, or malformed data.
-  unsupported = 2,       ///< Well-formed, but beyond this build or device.
-  out_of_memory = 3,     ///< The memory budget or the system refused an allocation.
-  io = 4,                ///< A file could not be read or written.
-  internal = 5,          ///< A fault in ndops or in a custom op's declaration.
+  invalid_argument = 1,   ///< A wrong shape, dtype, attribute or value, or malformed data.
+  unsupported = 2,        ///< Well-formed, but beyond this build or device.
+  out_of_memory = 3,      ///< The memory budget or the system refused an allocation.
+  io = 4,                 ///< A file could not be read or written.
+  internal = 5,           ///< A fault in ndops or in a custom op's declaration.
+  cancelled = 6,          ///< The run's Cancellation was cancelled.
+  deadline_exceeded = 7,  ///< The deadline of the run's Cancellation passed.
 };
 
 /// The one exception that ndops throws.

@@ -16,6 +16,9 @@ class Stream;
 
 NDOPS_API std::shared_ptr<Stream> make_stream(Device device);
 
+/// See ndops/cancellation.h.
+class Cancellation;
+
 /// Where and how widely a call runs. Every helper is handed one.
 struct NDOPS_API LaunchContext {
   Device device{};
@@ -23,6 +26,8 @@ struct NDOPS_API LaunchContext {
   int threads = 0;
   /// On `device`; null means the card's own, which all threads share.
   std::shared_ptr<Stream> stream{};
+  /// Stops a model's run between two nodes or loop turns. Null means that nothing does.
+  std::shared_ptr<const Cancellation> cancellation{};
 
   /// Waits until the stream has done its work. Only timing needs it: reading a tensor waits too.
   void synchronize() const;
