@@ -93,12 +93,32 @@ void standardize(const Ir& ir, Node& node, OnMisfit on_misfit) {
   node.attributes = std::move(standard);
 }
 
+/// The inputs of an op that gives pictures a size of its own, if all is known but their height and
+/// width, for which any then serve. This lets a model that follows decode_image be planned.
+std::optional<std::vector<Tensor>> with_any_picture_size(const Ir& ir, const Node& node) {
+  const std::string& name = node.op->name;
+  const bool sets_size = name == "resample" || name == "letterbox";
+  if (!sets_size || node.has_attribute_inputs() ||
+      (name == "letterbox" && node.attribute<int64_t>("stride") != 0)) {
+    return std::nullopt;
+  }
+  ValueType image = ir.value(node.inputs[0]).type;
+  if (!image.shape || image.shape->size() < 2) return std::nullopt;
+  const int height = image.shape->size() == 4 ? 1 : 0;
+  for (const int axis : {height, height + 1}) (*image.shape)[axis] = 1;
+  if (!image.is_static()) return std::nullopt;
+  return std::vector{stand_in(spec_of(image))};
+}
+
 /// The shape function's answer, if all that it reads is known.
 std::optional<std::vector<TensorSpec>> run_shape_function(const Ir& ir, const Node& node) {
-  if (node.op->infer_shapes == nullptr || !has_known_inputs(ir, node)) return std::nullopt;
-  const std::vector<Tensor> inputs = stand_ins(ir, node.inputs);
+  if (node.op->infer_shapes == nullptr) return std::nullopt;
+  const std::optional<std::vector<Tensor>> inputs =
+      has_known_inputs(ir, node) ? stand_ins(ir, node.inputs) : with_any_picture_size(ir, node);
+  if (!inputs) return std::nullopt;
   const LaunchContext context;
-  return std::move(detail::Invocation(*node.op, inputs, node.attributes, context, {}).output_specs);
+  return std::move(
+      detail::Invocation(*node.op, *inputs, node.attributes, context, {}).output_specs);
 }
 
 /// Without an output number; none unless all that the op reads is constant.

@@ -128,6 +128,19 @@ ValueId simplify_clip(Editor& graph, const Node& node) {
   return graph.op("clip", {x}, bounds);
 }
 
+/// Pictures that are normalised to channels first and then turned back can stay channels last.
+ValueId simplify_permute(Editor& graph, const Node& node) {
+  const Node maker = graph.node(node.inputs[0]);
+  if (maker.op->name != "normalize_image" || !is_static_op(graph.ir(), maker) ||
+      maker.attribute<std::string>("data_format") != "channels_first" ||
+      permutation_of(node, 4) != to_channels_last(4)) {
+    return kNoValue;
+  }
+  graph.stand_for(maker);
+  return graph.op("normalize_image", maker.inputs,
+                  with(maker.attributes, "data_format", "channels_last"));
+}
+
 /// A prerequisite that is constant is met, unless working it out fails.
 ValueId simplify_after(Editor& graph, const Node& node) {
   try {
@@ -158,6 +171,7 @@ const std::map<std::string_view, Rule>& rules() {
       {"identity", drop_if_same_type},
       {"multiply", simplify_multiply},
       {"pad", simplify_pad},
+      {"permute", simplify_permute},
       {"pow", simplify_pow},
       {"reshape", as_one_reshape},
       {"reshape_as", as_one_reshape},

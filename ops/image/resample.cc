@@ -1,35 +1,18 @@
 // Resizing and blurring pictures as other libraries do.
 
+#include "ops/image/resample.h"
+
 #include <algorithm>
 #include <cmath>
 
-#include "ops/image/resampling.h"
+#include "ops/image/pictures.h"
 #include "ops/image/tensorflow_taps.h"
 
 namespace ndops {
 namespace {
 
-enum class Method : uint8_t { nearest, linear, cubic, lanczos, area };
-enum class Library : uint8_t { pillow, opencv, torch, tensorflow };
-
-}  // namespace
-
-template <>
-struct Choices<Method> {
-  static constexpr std::string_view kName = "ResampleMethod";
-  static constexpr std::array kValues{"nearest", "linear", "cubic", "lanczos", "area"};
-};
-
-template <>
-struct Choices<Library> {
-  static constexpr std::string_view kName = "ImageLibrary";
-  static constexpr std::array kValues{"pillow", "opencv", "torch", "tensorflow"};
-};
-
-namespace {
-
-constexpr std::string_view kImageDoc =
-    "[height, width], [height, width, channels] or [batch, height, width, channels].";
+using Method = ResampleMethod;
+using Library = ImageLibrary;
 
 double ratio(int64_t a, int64_t b) {
   return static_cast<double>(a) / static_cast<double>(b);
@@ -118,7 +101,8 @@ std::pair<int64_t, double> blur_of(const OpArguments& op, size_t side) {
   return {std::llrint(deviations * sigma + 1) | 1, sigma};
 }
 
-/// Not normalised.
+}  // namespace
+
 FloatList gaussian_kernel(int64_t size, double sigma) {
   if (sigma == 0) {
     // OpenCV's fixed kernels, and its rule for longer ones.
@@ -136,18 +120,52 @@ FloatList gaussian_kernel(int64_t size, double sigma) {
   return kernel;
 }
 
-}  // namespace
+void require_preset(const OpArguments& op) {
+  const auto method = op.attr<Method>("method");
+  REQUIRE_TRUE(op.input("image").dtype != DType::boolean || method == Method::nearest,
+               "bool can only be resized by the method nearest");
+  REQUIRE_TRUE(op.attr<Library>("like") != Library::torch || method != Method::lanczos,
+               "torch has no method lanczos; pillow, opencv and tensorflow do");
+}
+
+void resample_like(const OpContext& op, const Tensor& result) {
+  const LaunchContext& context = op.launch();
+  const Tensor& image = op.input("image");
+  const auto method = op.attr<Method>("method");
+  const auto like = op.attr<Library>("like");
+  const int y = height_axis(image.spec());
+  const bool grows = result.dim(y) > image.dim(y) || result.dim(y + 1) > image.dim(y + 1);
+  const auto taps_of = [&](int64_t source_size, int64_t size) {
+    return like == Library::pillow   ? pillow_taps(method, source_size, size)
+           : like == Library::opencv ? opencv_taps(method, grows, source_size, size)
+           : like == Library::torch  ? torch_taps(method, source_size, size)
+                                     : tensorflow_taps(method, source_size, size);
+  };
+  if (like != Library::pillow || image.dtype() != DType::uint8 || method == Method::nearest ||
+      image.shape() == result.shape()) {
+    return resample_image(context, image, taps_of, result);
+  }
+  if (image.rank() == 2 || (image.dim(-1) != 2 && image.dim(-1) != 4)) {
+    return resample_image(context, image, taps_of, result, Rounding::fixed_point);
+  }
+  const Tensor weighed = Tensor::empty(image.dtype(), image.shape(), context.device);
+  helpers::premultiply_alpha(context, image.contiguous(context), false, weighed);
+  const Tensor dense = result.is_contiguous()
+                           ? result
+                           : Tensor::empty(result.dtype(), result.shape(), context.device);
+  resample_image(context, weighed, taps_of, dense, Rounding::fixed_point);
+  helpers::premultiply_alpha(context, dense, true, dense);
+  if (!result.is_contiguous()) result.copy_from(dense, context);
+}
 
 DECLARE_OP(resample)
     .family("image")
     .doc(
         "Resizes pictures with the pixel centres, antialiasing and rounding of another library.\n\n"
         "For uint8, pillow gives exactly the pixels of Image.resize, which takes the last of 2 or "
-        "4 "
-        "channels as alpha and weighs the colours by it. The others are within 1 of cv2.resize, "
+        "4 channels as alpha and weighs the colours by it. The others are within 1 of cv2.resize, "
         "torch.nn.functional.interpolate and tf.image.resize with their defaults. Of the four, "
-        "only "
-        "pillow antialiases with every method but nearest.")
+        "only pillow antialiases with every method but nearest.")
     .input("image", kImageDoc)
     .required_attr<IntList>("size", "The new height and width.")
     .attr("method", Method::linear, "The filter. torch has no lanczos.")
@@ -162,38 +180,12 @@ DECLARE_TYPES(resample) {
 
 DECLARE_SHAPE_FN(resample) {
   const TensorSpec& image = op.input("image");
-  const auto method = op.attr<Method>("method");
-  REQUIRE_TRUE(image.dtype != DType::boolean || method == Method::nearest,
-               "bool can only be resized by the method nearest");
-  REQUIRE_TRUE(op.attr<Library>("like") != Library::torch || method != Method::lanczos,
-               "torch has no method lanczos; pillow, opencv and tensorflow do");
+  require_preset(op);
   op.set_output("result", image.dtype, resized_shape(image, op.attr<IntList>("size")));
 }
 
 OP_IMPL(resample) {
-  const Tensor& image = op.input("image");
-  const Tensor& result = op.output("result");
-  const auto method = op.attr<Method>("method");
-  const auto like = op.attr<Library>("like");
-  const int y = height_axis(image.spec());
-  const bool grows = result.dim(y) > image.dim(y) || result.dim(y + 1) > image.dim(y + 1);
-  const auto taps_of = [&](int64_t source_size, int64_t size) {
-    return like == Library::pillow   ? pillow_taps(method, source_size, size)
-           : like == Library::opencv ? opencv_taps(method, grows, source_size, size)
-           : like == Library::torch  ? torch_taps(method, source_size, size)
-                                     : tensorflow_taps(method, source_size, size);
-  };
-  if (like != Library::pillow || image.dtype() != DType::uint8 || method == Method::nearest ||
-      image.shape() == result.shape()) {
-    return resample_image(op.launch(), image, taps_of, result);
-  }
-  if (image.rank() == 2 || (image.dim(-1) != 2 && image.dim(-1) != 4)) {
-    return resample_image(op.launch(), image, taps_of, result, Rounding::fixed_point);
-  }
-  const Tensor weighed = Tensor::empty(image.dtype(), image.shape(), op.launch().device);
-  helpers::premultiply_alpha(op.launch(), op.contiguous_input("image"), false, weighed);
-  resample_image(op.launch(), weighed, taps_of, result, Rounding::fixed_point);
-  helpers::premultiply_alpha(op.launch(), result, true, result);
+  resample_like(op, op.output("result"));
 }
 
 DECLARE_OP(gaussian_blur)
