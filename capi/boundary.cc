@@ -10,7 +10,7 @@ namespace {
 static_assert(NDOPS_MAX_RANK == kMaxRank);
 static_assert(NDOPS_STRING + 1 == kDTypeCount);
 static_assert(NDOPS_DEVICE_CUDA + 1 == kDeviceTypeCount);
-static_assert(NDOPS_INTERNAL == static_cast<int>(ErrorCode::internal));
+static_assert(NDOPS_DEADLINE_EXCEEDED == static_cast<int>(ErrorCode::deadline_exceeded));
 
 /// Stands in when there is no memory for a real error. Short enough to need no allocation itself.
 ndops_error no_memory_error{"out of memory"};
@@ -71,7 +71,10 @@ LaunchContext to_launch_context(const ndops_context* context) {
   REQUIRE_TRUE(device.is_cpu() ? device.index == 0 : device.index >= 0,
                "there is no {} device with the index {}", to_string(device.type), device.index);
   REQUIRE_TRUE(given.threads >= 0, "threads must not be negative, got {}", given.threads);
-  return {device, static_cast<int>(std::min<int64_t>(given.threads, kMaxThreads))};
+  return {
+      .device = device,
+      .threads = static_cast<int>(std::min<int64_t>(given.threads, kMaxThreads)),
+      .cancellation = given.cancellation != nullptr ? given.cancellation->cancellation : nullptr};
 }
 
 }  // namespace ndops::capi

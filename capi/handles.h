@@ -2,10 +2,12 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "ndops/c_api.h"
 #include "ndops/call.h"
+#include "ndops/cancellation.h"
 
 // What stands behind the C API's opaque handles. An ndops_op is an OpDef itself.
 
@@ -15,6 +17,10 @@ struct ndops_error {
 
 struct ndops_bytes {
   std::string bytes;
+};
+
+struct ndops_cancellation {
+  std::shared_ptr<ndops::Cancellation> cancellation;
 };
 
 struct ndops_tensor {

@@ -1,5 +1,6 @@
 #include "core/allocator.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include "core/cards.h"
 #include "core/integer_math.h"
 #include "core/machine_limits.h"
+#include "core/spare_memory.h"
 #include "ndops/runtime.h"
 
 namespace ndops {
@@ -85,6 +87,7 @@ class Allocator {
 
   void* allocate(int64_t bytes) {
     std::unique_lock lock(mutex_);
+    SpareMemory::make_room(bytes, stats_, lock);
     charge_to_budget(stats_, bytes);
     const int size_class = class_of(bytes);
     if (free_lists_[size_class] != nullptr) return pop(size_class);
@@ -190,7 +193,13 @@ void set_memory_budget(int64_t bytes, Device device) {
 }
 
 void trim_memory(Device device) {
-  device.is_cpu() ? Allocator::instance().trim() : OpenCard::of(device).card().trim();
+  SpareMemory::free_all();
+  if (!device.is_cpu()) return OpenCard::of(device).card().trim();
+  Allocator::instance().trim();
+#ifdef __GLIBC__
+  // Blocks below a huge page went back to malloc, which would keep their pages.
+  malloc_trim(0);
+#endif
 }
 
 }  // namespace ndops

@@ -7,6 +7,7 @@
 
 #include "core/allocator.h"
 #include "core/plugin_loader.h"
+#include "core/spare_memory.h"
 
 namespace ndops {
 namespace {
@@ -81,7 +82,8 @@ std::shared_ptr<Stream> OpenCard::lend_stream() {
 }
 
 void OpenCard::charge(int64_t bytes) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  SpareMemory::make_room(bytes, stats_, lock);
   charge_to_budget(stats_, bytes);
 }
 

@@ -5,6 +5,7 @@
 #include "core/cards.h"
 #include "core/device_block.h"
 #include "ndops/call.h"
+#include "ndops/cancellation.h"
 
 namespace ndops {
 namespace detail {
@@ -131,6 +132,7 @@ const Tensor& Invocation::place_output(size_t position, const Shape& shape) {
 }
 
 std::vector<Tensor> Invocation::run(FunctionRef<std::shared_ptr<const Kernel>()> prepare) {
+  if (launch.cancellation) launch.cancellation->check();
   const StreamScope scope(launch);
   for (const Tensor& input : inputs) order_use(input, Access::read_only);
   outputs.resize(output_specs.size());

@@ -166,12 +166,17 @@ class ThreadPool {
   }
 
   void run(int64_t count, int participants, TaskBody body) {
-    const int workers = start_workers(participants - 1);
+    const int machine_workers = default_thread_count() - 1;
+    int workers = start_workers(participants - 1);
     Job job(count, participants, body);
     std::array<Worker*, kMaxThreads> offered;
     int offers = 0;
     for (int i = 0; i < workers && offers < participants - 1; ++i) {
       if (workers_[i].offer(job)) offered[offers++] = &workers_[i];
+      // Concurrent callers that each take a few threads may fill the machine between them.
+      if (i + 1 == workers && offers < participants - 1 && workers < machine_workers) {
+        workers = start_workers(workers + 1);
+      }
     }
     job.work_as_caller();
     int helpers = 0;

@@ -1,11 +1,14 @@
 #include "graph/run/program.h"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "graph/builder.h"
 #include "graph/splice.h"
 #include "graph/value_type.h"
+#include "ndops/cancellation.h"
 
 namespace ndops::graph {
 namespace {
@@ -23,6 +26,16 @@ bool is_set(const Datum& argument) {
 
 bool accepts(const std::optional<ValueType>& type, const Datum& argument) {
   return type ? is_set(argument) && implies(argument.type(), *type) : !is_set(argument);
+}
+
+/// Waits for `mutex`, but no longer than the context's cancellation allows.
+std::unique_lock<std::mutex> lock_unless_stopped(std::mutex& mutex, const LaunchContext& context) {
+  if (!context.cancellation) return std::unique_lock(mutex);
+  while (!mutex.try_lock()) {
+    context.cancellation->check();
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  return {mutex, std::adopt_lock};
 }
 
 }  // namespace
@@ -70,7 +83,7 @@ std::shared_ptr<const Plan> Program::find_plan(std::span<const Datum> arguments,
 std::shared_ptr<const Plan> Program::make_plan(std::span<const Datum> arguments,
                                                std::span<const ValueId> wanted,
                                                const LaunchContext& context) {
-  const std::lock_guard planning(planning_);
+  const auto planning = lock_unless_stopped(planning_, context);
   {
     const std::lock_guard lock(mutex_);
     if (auto made_meanwhile = find_plan(arguments, wanted, context.device)) return made_meanwhile;
@@ -83,12 +96,16 @@ std::shared_ptr<const Plan> Program::make_plan(std::span<const Datum> arguments,
   }
   Graph graph = specialize(signature, wanted, nullptr);
   auto plan = std::make_shared<Plan>(lay_out(std::move(Builder::of(graph).ir), context.device));
-  prepare(*plan, environment_, context);
+  // If a deadline could stop this, runs with less time than a plan takes would never get one.
+  LaunchContext unstoppable = context;
+  unstoppable.cancellation = nullptr;
+  prepare(*plan, environment_, unstoppable);
 
+  std::shared_ptr<const Plan> oldest;
   const std::lock_guard lock(mutex_);
   if (plans_.size() >= environment_.max_plans) {
-    const Plan* oldest = plans_.front().plan.get();
-    std::erase_if(idle_runs_, [&](const auto& run) { return run->plan() == oldest; });
+    oldest = std::move(plans_.front().plan);
+    std::erase_if(idle_runs_, [&](const auto& run) { return run->plan() == oldest.get(); });
     plans_.erase(plans_.begin());
   }
   plans_.push_back({std::move(signature), {wanted.begin(), wanted.end()}, plan});
@@ -104,11 +121,24 @@ std::unique_ptr<Run> Program::take_idle_run(const Plan* plan) {
   return run;
 }
 
+std::shared_ptr<void> Program::take_idle_runs() {
+  auto taken = std::make_shared<std::vector<std::unique_ptr<Run>>>();
+  const std::lock_guard lock(mutex_);
+  taken->swap(idle_runs_);
+  return taken;
+}
+
 void Program::run(std::span<Datum> arguments, std::span<const ValueId> wanted,
                   const LaunchContext& context, std::span<Datum> results, Profiler* profiler) {
+  // Also once a turn of a loop, even one whose bodies have no steps.
+  if (context.cancellation) context.cancellation->check();
+  // These go after the lock has.
+  std::shared_ptr<const Plan> plan;
+  std::unique_ptr<Run> run;
+  std::unique_ptr<Run> surplus;
   std::unique_lock lock(mutex_);
-  std::shared_ptr<const Plan> plan = find_plan(arguments, wanted, context.device);
-  std::unique_ptr<Run> run = take_idle_run(plan.get());
+  plan = find_plan(arguments, wanted, context.device);
+  run = take_idle_run(plan.get());
   most_running_ = std::max(most_running_, ++running_);
   lock.unlock();
   try {
@@ -122,7 +152,10 @@ void Program::run(std::span<Datum> arguments, std::span<const ValueId> wanted,
   }
   lock.lock();
   --running_;
-  if (idle_runs_.size() >= most_running_ + kSpareRuns) idle_runs_.erase(idle_runs_.begin());
+  if (idle_runs_.size() >= most_running_ + kSpareRuns) {
+    surplus = std::move(idle_runs_.front());
+    idle_runs_.erase(idle_runs_.begin());
+  }
   idle_runs_.push_back(std::move(run));
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/spare_memory.h"
 #include "graph/rewrite/optimizer.h"
 #include "graph/run/run.h"
 
@@ -53,6 +54,7 @@ class Program {
                                         std::span<const ValueId> wanted, Device device);
   std::unique_ptr<Run> take_idle_run(const Plan* plan);
 
+  std::shared_ptr<void> take_idle_runs();
   std::shared_ptr<const Plan> make_plan(std::span<const Datum> arguments,
                                         std::span<const ValueId> wanted,
                                         const LaunchContext& context);
@@ -66,12 +68,15 @@ class Program {
   std::mutex planning_;
   int plans_made_ = 0;
 
+  /// No plan may be destroyed under it, as that withdraws the offers of its bodies.
   std::mutex mutex_;
   /// Both have the most recently used last.
   std::vector<CachedPlan> plans_;
   std::vector<std::unique_ptr<Run>> idle_runs_;
   size_t running_ = 0;
   size_t most_running_ = 0;
+  /// Last, so that it is withdrawn first.
+  SpareMemory offer_{[this] { return take_idle_runs(); }};
 };
 
 }  // namespace ndops::graph

@@ -11,6 +11,7 @@
 #include "graph/run/lists.h"
 #include "graph/value_type.h"
 #include "ndops/call.h"
+#include "ndops/cancellation.h"
 
 namespace ndops::graph {
 
@@ -142,6 +143,7 @@ void Run::execute(std::span<Datum> arguments, const LaunchContext& context,
                   std::span<Datum> results, Profiler* profiler) {
   context_ = context;
   cpu_context_.threads = context.threads;
+  cpu_context_.cancellation = context.cancellation;
   const StreamScope scope(context);
   const Ir& ir = plan_->ir;
   auto parameter = ir.parameters.begin();
@@ -153,6 +155,7 @@ void Run::execute(std::span<Datum> arguments, const LaunchContext& context,
   }
 
   for (const auto& bound : steps_) {
+    if (context.cancellation) context.cancellation->check();
     const Node& node = *bound->step.node;
     naming_node(node, [&] { detail::naming_op(*node.op, [&] { run_step(*bound, profiler); }); });
   }
@@ -162,6 +165,7 @@ void Run::execute(std::span<Datum> arguments, const LaunchContext& context,
     if (!plan_->places[id].is_fixed()) slots_[id] = {};
   }
   context_.stream.reset();
+  context_.cancellation = cpu_context_.cancellation = nullptr;
 }
 
 void Run::run_step(BoundStep& bound, Profiler* profiler) {

@@ -26,7 +26,9 @@ typedef enum ndops_status {
   NDOPS_UNSUPPORTED = 2,      /* Well-formed, but beyond this build or device. */
   NDOPS_OUT_OF_MEMORY = 3,
   NDOPS_IO = 4,
-  NDOPS_INTERNAL = 5
+  NDOPS_INTERNAL = 5,
+  NDOPS_CANCELLED = 6,
+  NDOPS_DEADLINE_EXCEEDED = 7
 } ndops_status;
 
 typedef struct ndops_error ndops_error;
@@ -43,6 +45,21 @@ NDOPS_API const char* ndops_bytes_data(const ndops_bytes* bytes);
 NDOPS_API size_t ndops_bytes_size(const ndops_bytes* bytes);
 NDOPS_API void ndops_bytes_release(ndops_bytes* bytes);
 
+/* Stops the runs and calls whose context names it, before their next node, loop turn or op. They
+ * fail with NDOPS_CANCELLED or NDOPS_DEADLINE_EXCEEDED. */
+
+typedef struct ndops_cancellation ndops_cancellation;
+
+#define NDOPS_NO_TIMEOUT INT64_MAX
+
+/* With a deadline that long from now; one of zero or less has passed. */
+NDOPS_API ndops_status ndops_cancellation_create(int64_t timeout_ns,
+                                                 ndops_cancellation** cancellation,
+                                                 ndops_error** error);
+/* Does not wait for the runs to stop. */
+NDOPS_API void ndops_cancellation_cancel(ndops_cancellation* cancellation);
+NDOPS_API void ndops_cancellation_release(ndops_cancellation* cancellation);
+
 /* Devices */
 
 enum { NDOPS_DEVICE_CPU = 0, NDOPS_DEVICE_CUDA = 1 };
@@ -55,7 +72,8 @@ typedef struct ndops_context {
   size_t struct_size;
   int32_t device_type;
   int32_t device_index;
-  int64_t threads; /* The most to use; 0 for the default. */
+  int64_t threads;                        /* The most to use; 0 for the default. */
+  const ndops_cancellation* cancellation; /* May be NULL. */
 } ndops_context;
 
 /* Fails with the reason, unless ops can run in `context`. */
@@ -266,7 +284,7 @@ NDOPS_API ndops_status ndops_strided_bound(int64_t bound, int64_t size, int64_t 
 /* "major.minor.patch". */
 NDOPS_API const char* ndops_version(void);
 
-/* The host memory that ndops holds for tensors and scratch. */
+/* The memory that ndops holds on one device for tensors and scratch. */
 typedef struct ndops_memory_stats {
   size_t struct_size;
   int64_t live_bytes;
@@ -275,7 +293,13 @@ typedef struct ndops_memory_stats {
   int64_t budget_bytes; /* An allocation that would take live_bytes past this fails. */
 } ndops_memory_stats;
 
-NDOPS_API ndops_status ndops_get_memory_stats(ndops_memory_stats* stats, ndops_error** error);
+/* These three concern the context's device, for the whole process. */
+NDOPS_API ndops_status ndops_get_memory_stats(const ndops_context* context,
+                                              ndops_memory_stats* stats, ndops_error** error);
+NDOPS_API ndops_status ndops_set_memory_budget(const ndops_context* context, int64_t bytes,
+                                               ndops_error** error);
+/* Returns the cached bytes, and the arenas that models keep between runs, to the system. */
+NDOPS_API ndops_status ndops_trim_memory(const ndops_context* context, ndops_error** error);
 
 #ifdef __cplusplus
 }

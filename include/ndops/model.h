@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "ndops/cancellation.h"
 #include "ndops/graph.h"
 #include "ndops/launch_context.h"
 #include "ndops/pattern.h"
@@ -76,7 +77,8 @@ struct PlanReport {
   int64_t arena_bytes = 0;
 };
 
-/// A graph that is ready to run, from any number of threads at once. Copies share everything.
+/// A graph that is ready to run, from any number of threads at once. Copies share everything, so
+/// a caller that runs its own copy lets another thread replace the original meanwhile.
 ///
 ///     Model model(load_graph("resnet18.onnx"));
 ///     Tensor scores = model.run({{"image", image}})[0];
@@ -91,6 +93,7 @@ class NDOPS_API Model {
   /// Computes the values with these names, or else the graph's outputs, and only what they need.
   /// Inputs may be on any device. Results are new, contiguous, and on the context's device.
   /// A `profile` receives an entry for each node, and makes a card wait after each.
+  /// The context's Cancellation stops it between nodes and loop turns.
   std::vector<Tensor> run(std::span<const NamedTensor> inputs,
                           std::span<const std::string> outputs = {},
                           const LaunchContext& context = {},

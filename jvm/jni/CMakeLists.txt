@@ -8,7 +8,8 @@ endif()
 find_package(JNI REQUIRED COMPONENTS JVM)
 
 add_library(ndops_jni SHARED
-  bridge.cc callback.cc calls.cc geometry.cc graphs.cc models.cc packet.cc tensors.cc)
+  bridge.cc callback.cc calls.cc geometry.cc graphs.cc models.cc packet.cc runtime.cc
+  tensors.cc)
 target_include_directories(ndops_jni SYSTEM PRIVATE ${JAVA_INCLUDE_PATH} ${JAVA_INCLUDE_PATH2})
 target_link_libraries(ndops_jni PRIVATE ndops)
 target_compile_options(ndops_jni PRIVATE $<$<CONFIG:Release>:-O2>)

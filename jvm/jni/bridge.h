@@ -83,8 +83,10 @@ inline jlong to_handle(const void* pointer) {
   return reinterpret_cast<jlong>(pointer);
 }
 
-inline ndops_context make_context(jint device_type, jint device_index, jint threads) {
-  return {sizeof(ndops_context), device_type, device_index, threads};
+inline ndops_context make_context(jint device_type, jint device_index, jint threads,
+                                  jlong cancellation = 0) {
+  return {sizeof(ndops_context), device_type, device_index, threads,
+          from_handle<ndops_cancellation>(cancellation)};
 }
 
 /// A null array counts as empty.

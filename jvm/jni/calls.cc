@@ -106,15 +106,4 @@ JNIEXPORT jbyteArray JNICALL Java_org_ndops_Native_version(JNIEnv* env, jclass s
   return guarded(env, self, [&] { return to_java(env, ndops_version()); });
 }
 
-JNIEXPORT jlongArray JNICALL Java_org_ndops_Native_memoryStats(JNIEnv* env, jclass self) {
-  return guarded(env, self, [&] {
-    ndops_memory_stats stats{};
-    stats.struct_size = sizeof(stats);
-    checked(ndops_get_memory_stats, &stats);
-    const int64_t fields[] = {stats.live_bytes, stats.peak_bytes, stats.cached_bytes,
-                              stats.budget_bytes};
-    return to_java(env, fields);
-  });
-}
-
 }  // extern "C"

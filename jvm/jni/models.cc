@@ -95,9 +95,10 @@ JNIEXPORT void JNICALL Java_org_ndops_NativeGraphs_releaseModel(JNIEnv* /*env*/,
 JNIEXPORT jlongArray JNICALL Java_org_ndops_NativeGraphs_run(JNIEnv* env, jclass self, jlong model,
                                                              jbyteArray names, jlongArray inputs,
                                                              jint device_type, jint device_index,
-                                                             jint threads, jobjectArray profile) {
+                                                             jint threads, jlong cancellation,
+                                                             jobjectArray profile) {
   return guarded(env, self, [&] {
-    const ndops_context context = make_context(device_type, device_index, threads);
+    const ndops_context context = make_context(device_type, device_index, threads, cancellation);
     const Names given(env, names);
     const jsize count = env->GetArrayLength(inputs);
     Buffer<ndops_tensor*, 16> tensors(count);

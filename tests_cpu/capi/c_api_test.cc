@@ -121,7 +121,8 @@ TEST_F(CApi, NullsAreErrors) {
            refusal(ndops_tensor_write, x, nullptr, 4, nullptr),
            refusal(ndops_geometry_output_shape, NDOPS_WINDOW, nullptr, nullptr, 0, nullptr),
            refusal(ndops_op_catalog, nullptr),
-           refusal(ndops_get_memory_stats, nullptr),
+           refusal(ndops_get_memory_stats, nullptr, nullptr),
+           refusal(ndops_cancellation_create, 0, nullptr),
        }) {
     EXPECT_THAT(message, HasSubstr("is null"));
   }
@@ -144,8 +145,49 @@ TEST_F(CApi, ValuesOutOfRangeAreErrors) {
   EXPECT_THAT(with({"axis", NDOPS_ATTR_INT, &huge, 0}), HasSubstr("count of 1"));
   EXPECT_THAT(refusal(ndops_tensor_create, 14, nullptr, 0, nullptr, &x), HasSubstr("not a dtype"));
   refusal<NDOPS_OUT_OF_MEMORY>(ndops_tensor_create, NDOPS_INT8, &huge, 1, nullptr, &x);
-  const ndops_context context{sizeof(ndops_context), 7, 0, 0};
+  const ndops_context context{sizeof(ndops_context), 7, 0, 0, nullptr};
   EXPECT_THAT(refusal(ndops_context_check, &context), HasSubstr("device type"));
+}
+
+TEST_F(CApi, ACancellationStopsTheCallsOfItsContext) {
+  ndops_tensor* x = ints({1}, {});
+  ndops_cancellation* open_ended = nullptr;
+  ndops_cancellation* late = nullptr;
+  ASSERT_EQ(ndops_cancellation_create(NDOPS_NO_TIMEOUT, &open_ended, nullptr), NDOPS_OK);
+  ASSERT_EQ(ndops_cancellation_create(INT64_MIN, &late, nullptr), NDOPS_OK);
+  ndops_context context{sizeof(ndops_context), NDOPS_DEVICE_CPU, 0, 0, open_ended};
+  ndops_arguments arguments = taking(&x, 1);
+  arguments.context = &context;
+  EXPECT_EQ(read(run("neg", arguments)[0]), std::vector{-1});
+
+  ndops_tensor_list* list = nullptr;
+  ndops_cancellation_cancel(open_ended);
+  EXPECT_THAT(refusal<NDOPS_CANCELLED>(ndops_call, op("neg"), &arguments, &list),
+              HasSubstr("cancelled"));
+  context.cancellation = late;
+  EXPECT_THAT(refusal<NDOPS_DEADLINE_EXCEEDED>(ndops_call, op("neg"), &arguments, &list),
+              HasSubstr("deadline"));
+  ndops_cancellation_release(open_ended);
+  ndops_cancellation_release(late);
+  ndops_cancellation_cancel(nullptr);
+}
+
+TEST_F(CApi, SetsTheBudgetAndTrims) {
+  const MemoryStats before = memory_stats();
+  const int64_t size = 1000;
+  ndops_tensor* x = nullptr;
+  ASSERT_EQ(ndops_set_memory_budget(nullptr, before.live_bytes + size - 1, nullptr), NDOPS_OK);
+  refusal<NDOPS_OUT_OF_MEMORY>(ndops_tensor_create, NDOPS_INT8, &size, 1, nullptr, &x);
+  ASSERT_EQ(ndops_set_memory_budget(nullptr, before.budget_bytes, nullptr), NDOPS_OK);
+  ASSERT_EQ(ndops_tensor_create(NDOPS_INT8, &size, 1, nullptr, &x, nullptr), NDOPS_OK);
+  ndops_tensor_release(x);
+  EXPECT_THAT(refusal(ndops_set_memory_budget, nullptr, -1), HasSubstr("negative"));
+
+  ndops_memory_stats stats{sizeof(stats), -1, -1, -1, -1};
+  ASSERT_EQ(ndops_trim_memory(nullptr, nullptr), NDOPS_OK);
+  ASSERT_EQ(ndops_get_memory_stats(nullptr, &stats, nullptr), NDOPS_OK);
+  EXPECT_EQ(stats.cached_bytes, 0);
+  EXPECT_EQ(stats.budget_bytes, before.budget_bytes);
 }
 
 TEST_F(CApi, StructsFromANewerHeaderWorkUnlessTheyUseNewFields) {

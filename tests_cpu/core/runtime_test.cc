@@ -1,7 +1,10 @@
 // The allocator, the thread pool, and the limits that size them.
 
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <thread>
@@ -104,6 +107,33 @@ TEST(ThreadPool, ServesConcurrentAndNestedCallers) {
   for (std::thread& caller : callers) caller = std::thread(work);
   for (std::thread& caller : callers) caller.join();
   EXPECT_EQ(total, 6 * 300 * 5 * 6);
+}
+
+/// Ends only if two callers of two threads each are all at work at once.
+[[noreturn]] void meet_in_two_narrow_calls() {
+  std::atomic<int> arrived{0};
+  const auto narrow_call = [&] {
+    LaunchContext{.threads = 2}.parallel_tasks(2, [&](int64_t /*task*/, int /*worker*/) {
+      ++arrived;
+      while (arrived < 4) std::this_thread::yield();
+    });
+  };
+  std::thread other(narrow_call);
+  narrow_call();
+  other.join();
+  std::_Exit(0);
+}
+
+TEST(ThreadPoolDeathTest, GivesEachNarrowCallerItsOwnWorkers) {
+  // A new process, whose pool is empty and may grow to three workers.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(
+      {
+        setenv("NDOPS_THREADS", "4", 1);
+        alarm(120);
+        meet_in_two_narrow_calls();
+      },
+      testing::ExitedWithCode(0), "");
 }
 
 TEST(ThreadPool, RethrowsATasksError) {

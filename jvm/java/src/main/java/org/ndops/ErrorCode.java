@@ -13,7 +13,11 @@ public enum ErrorCode {
   /** A file could not be read or written. */
   IO,
   /** A fault in ndops or in a custom op's declaration. */
-  INTERNAL;
+  INTERNAL,
+  /** The scope's {@link Cancellation} was cancelled. */
+  CANCELLED,
+  /** The deadline of the scope's {@link Cancellation} passed. */
+  DEADLINE_EXCEEDED;
 
   static ErrorCode ofStatus(int status) {
     return status <= values().length ? values()[status - 1] : INTERNAL;

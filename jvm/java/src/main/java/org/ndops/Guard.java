@@ -1,5 +1,6 @@
 package org.ndops;
 
+import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
@@ -49,6 +50,8 @@ final class Guard {
         }
       }
     }
+    // A SafetyNet takes an unreachable guard to mean that nobody uses the resource.
+    Reference.reachabilityFence(this);
   }
 
   /**
@@ -65,7 +68,7 @@ final class Guard {
     }
   }
 
-  private boolean tryPin() {
+  boolean tryPin() {
     int seen;
     do {
       seen = state;

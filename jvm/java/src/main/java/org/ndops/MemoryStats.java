@@ -1,6 +1,6 @@
 package org.ndops;
 
-/** The host memory that ndops held at one moment for tensors and scratch. */
+/** The memory that ndops held on one device at one moment, for tensors and scratch. */
 public final class MemoryStats {
   private final long[] fields;
 

@@ -7,18 +7,26 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * A graph that is ready to run, from any number of threads at once, until its owner closes it.
  *
  * <p>The first run with new input shapes makes a plan: it rewrites the graph, packs weights that no
- * other plan has packed, and lays out the memory. A run takes its device and its limit on threads
- * from a {@link Scope}, which owns the results. Inputs may be of any scope and on any device.
+ * other plan has packed, and lays out the memory. A run takes its device, its limit on threads and
+ * its {@link Cancellation} from a {@link Scope}, which owns the results. Inputs may be of any scope
+ * and on any device. A {@link ModelHolder} replaces a model while it is in use.
  */
 public final class Model implements AutoCloseable {
   private final Guard guard = new Guard("model");
   private final long handle;
+  /** How many open Models have this handle. */
+  private final AtomicInteger shares;
+  private final SafetyNet net;
   private final Callback[] rewrites;
   private final List<Placeholder> placeholders;
   private final List<String> requiredInputs;
@@ -84,6 +92,20 @@ public final class Model implements AutoCloseable {
     } finally {
       added.subList(0, pinned).forEach(rewrite -> rewrite.pattern.unpin());
     }
+    shares = new AtomicInteger();
+    net = takeShare();
+  }
+
+  /** The caller has pinned {@code original}. */
+  private Model(Model original) {
+    handle = original.handle;
+    shares = original.shares;
+    rewrites = original.rewrites;
+    placeholders = original.placeholders;
+    requiredInputs = original.requiredInputs;
+    outputs = original.outputs;
+    metadata = original.metadata;
+    net = takeShare();
   }
 
   /** Makes a model. The graph may be changed or closed afterwards; its constants are shared. */
@@ -127,11 +149,7 @@ public final class Model implements AutoCloseable {
 
   /** Runs a model that has one output, and one input without a default. */
   public Tensor run(Scope scope, Tensor input) {
-    if (requiredInputs.size() != 1 || outputs.size() != 1) {
-      throw NdopsException.invalid("the model takes " + requiredInputs + " and gives " + outputs
-          + ", so its inputs must be given by name");
-    }
-    return run(scope, Map.of(requiredInputs.get(0), input)).get(outputs.get(0));
+    return run(scope, asOnlyInput(input)).get(outputs.get(0));
   }
 
   /** Computes the graph's outputs, and returns them by name, in order. */
@@ -141,7 +159,32 @@ public final class Model implements AutoCloseable {
 
   /** Computes the values with these names, or else the outputs, and only what they need. */
   public Map<String, Tensor> run(Scope scope, Map<String, Tensor> inputs, List<String> outputs) {
-    return execute(scope, inputs, outputs, null);
+    return execute(scope, inputs, outputs, null, null);
+  }
+
+  /** Runs a model of one input and one output, as {@link #runAsync(Scope, Map, List, Executor)}. */
+  public CompletableFuture<Tensor> runAsync(Scope scope, Tensor input, Executor executor) {
+    return start(scope, asOnlyInput(input), List.of(), executor,
+        results -> results.get(outputs.get(0)));
+  }
+
+  /** Computes the graph's outputs, as {@link #runAsync(Scope, Map, List, Executor)} does. */
+  public CompletableFuture<Map<String, Tensor>> runAsync(Scope scope, Map<String, Tensor> inputs,
+      Executor executor) {
+    return runAsync(scope, inputs, List.of(), executor);
+  }
+
+  /**
+   * Runs as {@link #run(Scope, Map, List)} does, on a thread of {@code executor}. The scope and the
+   * inputs must stay open until the future is done, but this model may be closed at once.
+   *
+   * <p>Cancelling the future, or completing it as {@code orTimeout} does, stops the run before its
+   * next node or loop turn. Futures that are derived from it cannot do that; the scope's {@link
+   * Cancellation} can.
+   */
+  public CompletableFuture<Map<String, Tensor>> runAsync(Scope scope, Map<String, Tensor> inputs,
+      List<String> outputs, Executor executor) {
+    return start(scope, Map.copyOf(inputs), List.copyOf(outputs), executor, results -> results);
   }
 
   /** Runs the graph's outputs and times each node. */
@@ -152,7 +195,7 @@ public final class Model implements AutoCloseable {
   /** Runs as {@link #run(Scope, Map, List)} does and times each node. A card waits after each. */
   public Profile profile(Scope scope, Map<String, Tensor> inputs, List<String> outputs) {
     byte[][] nodes = new byte[1][];
-    Map<String, Tensor> results = execute(scope, inputs, outputs, nodes);
+    Map<String, Tensor> results = execute(scope, inputs, outputs, null, nodes);
     return new Profile(results, new Packet(nodes[0]).list(Profile.Step::read));
   }
 
@@ -188,14 +231,54 @@ public final class Model implements AutoCloseable {
     return guard.isClosed();
   }
 
-  /** Waits for the runs in progress, then releases it. Closing again is harmless. */
+  /**
+   * Waits for the calls in progress, then releases it, or leaves that to the last of its
+   * asynchronous runs. Closing again is harmless.
+   */
   @Override
   public void close() {
-    guard.close(() -> NativeGraphs.releaseModel(handle));
+    guard.close(net::release);
   }
 
+  /** Returns a model to be closed by itself, with this one's weights and plans. */
+  Model share() {
+    guard.pin();
+    try {
+      return new Model(this);
+    } finally {
+      guard.unpin();
+    }
+  }
+
+  private SafetyNet takeShare() {
+    // The net must not refer to this model.
+    AtomicInteger count = shares;
+    count.incrementAndGet();
+    return SafetyNet.of(guard, "a model", handle, model -> {
+      if (count.decrementAndGet() == 0) {
+        NativeGraphs.releaseModel(model);
+      }
+    });
+  }
+
+  private Map<String, Tensor> asOnlyInput(Tensor input) {
+    if (requiredInputs.size() != 1 || outputs.size() != 1) {
+      throw NdopsException.invalid("the model takes " + requiredInputs + " and gives " + outputs
+          + ", so its inputs must be given by name");
+    }
+    return Map.of(requiredInputs.get(0), input);
+  }
+
+  private <T> CompletableFuture<T> start(Scope scope, Map<String, Tensor> inputs,
+      List<String> chosen, Executor executor, Function<Map<String, Tensor>, T> select) {
+    Objects.requireNonNull(scope, "scope");
+    return new AsyncRun<>(share(), select).start(executor,
+        (share, stop) -> share.execute(scope, inputs, chosen, stop, null));
+  }
+
+  /** Either {@code stop}, which may be null, or the scope's cancellation stops the run. */
   private Map<String, Tensor> execute(Scope scope, Map<String, Tensor> inputs, List<String> chosen,
-      byte[][] profile) {
+      Cancellation stop, byte[][] profile) {
     List<String> names = new ArrayList<>();
     List<Tensor> tensors = new ArrayList<>();
     inputs.forEach((name, tensor) -> {
@@ -210,9 +293,10 @@ public final class Model implements AutoCloseable {
     pin();
     try {
       scope.guard.pin();
-      try (Pins pins = new Pins(tensors.toArray(), Arguments.NONE)) {
+      try (Pins pins = new Pins(tensors.toArray(), Arguments.NONE);
+          RunToken token = new RunToken(scope.cancellation().orElse(null), stop)) {
         long[] handles = NativeGraphs.run(handle, encoded, pins.handles, device.type, device.index,
-            scope.threads(), profile);
+            scope.threads(), token.handle, profile);
         Map<String, Tensor> results = new LinkedHashMap<>();
         for (int place = 0; place < handles.length; place++) {
           results.put(keys.get(place), new Tensor(scope, handles[place]));

@@ -22,7 +22,17 @@ final class Native {
   static native byte[] version();
 
   /** Returns the live, peak, cached and budget bytes. */
-  static native long[] memoryStats();
+  static native long[] memoryStats(int deviceType, int deviceIndex);
+
+  static native void setMemoryBudget(int deviceType, int deviceIndex, long bytes);
+
+  static native void trimMemory(int deviceType, int deviceIndex);
+
+  static native long createCancellation(long timeoutNanos);
+
+  static native void cancel(long cancellation);
+
+  static native void releaseCancellation(long cancellation);
 
   static native void checkContext(int deviceType, int deviceIndex, int threads);
 

@@ -83,10 +83,11 @@ final class NativeGraphs {
 
   /**
    * Takes the names of the inputs and then of the outputs, and returns a new handle for each
-   * output. A {@code profile} that is not null gets a packet as its first element.
+   * output. The cancellation may be 0. A {@code profile} that is not null gets a packet as its
+   * first element.
    */
   static native long[] run(long model, byte[] names, long[] inputs, int deviceType, int deviceIndex,
-      int threads, byte[][] profile);
+      int threads, long cancellation, byte[][] profile);
 
   static native byte[] explain(long model, byte[] names, long[] inputTypes, int deviceType,
       int deviceIndex);

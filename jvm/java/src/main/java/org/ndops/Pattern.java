@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 public final class Pattern implements AutoCloseable {
   private final Guard guard = new Guard("pattern");
   private final long handle;
+  private final SafetyNet net;
   /** The values that the graph had names for, which outlive it here. */
   private final Map<String, Value> named = new HashMap<>();
 
@@ -43,6 +44,7 @@ public final class Pattern implements AutoCloseable {
       graph.names().forEach(name -> named.put(name, graph.value(name)));
       return NativeGraphs.createPattern(own, nodes, attributes);
     });
+    net = SafetyNet.of(guard, "a pattern", handle, NativeGraphs::releasePattern);
   }
 
   /**
@@ -78,7 +80,7 @@ public final class Pattern implements AutoCloseable {
   /** Releases it. Models that were made with it keep their own copy. Closing again is harmless. */
   @Override
   public void close() {
-    guard.close(() -> NativeGraphs.releasePattern(handle));
+    guard.close(net::release);
   }
 
   Value named(String name) {

@@ -15,6 +15,7 @@ public final class PreparedOp implements AutoCloseable {
   private final Guard guard = new Guard("prepared op");
   private final BitSet constantPlaces = new BitSet();
   private final long handle;
+  private final SafetyNet net;
 
   PreparedOp(OpHandle op, Arguments<Tensor> arguments) {
     Object[] constants = arguments.inputs();
@@ -27,6 +28,7 @@ public final class PreparedOp implements AutoCloseable {
       handle = Native.prepare(opHandle, pins.handles, constants.length, attributes,
           attributes.length);
     }
+    net = SafetyNet.of(guard, "a prepared op", handle, Native::releasePrepared);
   }
 
   /**
@@ -54,7 +56,7 @@ public final class PreparedOp implements AutoCloseable {
   /** Waits for the calls in progress, then releases the constants. Closing again is harmless. */
   @Override
   public void close() {
-    guard.close(() -> Native.releasePrepared(handle));
+    guard.close(net::release);
   }
 
   /** For the typed classes, which put inputs at their declared places. */

@@ -6,6 +6,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 
 /**
@@ -25,10 +26,14 @@ public final class Scope extends Ops<Tensor> implements AutoCloseable {
 
   private final Device device;
   private final int threads;
+  /** May be null. */
+  private final Cancellation cancellation;
+  private final SafetyNet net = new SafetyNet(guard, tensors::reportLeaks, tensors::closeAll);
 
-  private Scope(Device device, int threads) {
+  private Scope(Device device, int threads, Cancellation cancellation) {
     this.device = device;
     this.threads = threads;
+    this.cancellation = cancellation;
   }
 
   /** Opens a scope on the CPU with the default number of threads. */
@@ -45,9 +50,14 @@ public final class Scope extends Ops<Tensor> implements AutoCloseable {
    * @throws NdopsException with the reason, if the device or the native library is not available
    */
   public static Scope open(Device device, int threads) {
+    return open(device, threads, null);
+  }
+
+  /** Does the same, with what stops the scope's ops and runs of models; null for nothing. */
+  public static Scope open(Device device, int threads, Cancellation cancellation) {
     NativeLibrary.ensureLoaded();
     Native.checkContext(device.type, device.index, threads);
-    return new Scope(device, threads);
+    return new Scope(device, threads, cancellation);
   }
 
   /** Returns where this scope's ops run. */
@@ -60,6 +70,11 @@ public final class Scope extends Ops<Tensor> implements AutoCloseable {
     return threads;
   }
 
+  /** Returns what stops this scope's ops and runs, if anything does. */
+  public Optional<Cancellation> cancellation() {
+    return Optional.ofNullable(cancellation);
+  }
+
   /** Returns whether closing has begun. */
   public boolean isClosed() {
     return guard.isClosed();
@@ -68,11 +83,7 @@ public final class Scope extends Ops<Tensor> implements AutoCloseable {
   /** Waits for the calls in progress, then closes the tensors. Closing again is harmless. */
   @Override
   public void close() {
-    guard.close(() -> {
-      for (Tensor tensor = tensors.poll(); tensor != null; tensor = tensors.poll()) {
-        tensor.close();
-      }
-    });
+    guard.close(net::release);
   }
 
   /** Makes a bool vector. */
@@ -296,6 +307,9 @@ public final class Scope extends Ops<Tensor> implements AutoCloseable {
   /** Returns the supplied outputs themselves, and new tensors of this scope for the others. */
   List<Tensor> run(long op, boolean isPrepared, Object[] inputs, byte[] attributes,
       Object[] supplied) {
+    if (cancellation != null) {
+      cancellation.check();
+    }
     guard.pin();
     try (Pins pins = new Pins(inputs, supplied)) {
       long[] handles =

@@ -1,5 +1,6 @@
 package org.ndops;
 
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 
@@ -17,27 +18,32 @@ public final class Tensor implements AutoCloseable {
   /** Some JVMs refuse arrays that are longer. */
   private static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
 
-  private record Spec(DType dtype, Device device, boolean writable, long size, long[] shape) {
+  record Spec(DType dtype, Device device, boolean writable, long size, long[] shape) {
     /** Reads what {@link Native#spec} returns. */
     Spec(long[] fields) {
       this(DType.ofCode((int) fields[0]), new Device((int) fields[1], (int) fields[2]),
           fields[3] != 0, fields[4], Arrays.copyOfRange(fields, 5, fields.length));
     }
+
+    @Override
+    public String toString() {
+      return dtype + Arrays.toString(shape);
+    }
   }
 
-  private final long handle;
-  private final Guard guard = new Guard("tensor");
-  private final TensorList.Link link = new TensorList.Link(this);
-  /** Changes only under the guard's monitor. A stale one still gives a valid thread limit. */
+  private final TensorHandle handle;
+  /**
+   * Keeps the scope from its safety net. Changes only under the guard's monitor; a stale one still
+   * gives a valid thread limit.
+   */
   private Scope scope;
   /** Fetched when first needed, since most intermediate results are never asked. */
   private Spec spec;
 
   /** The caller has pinned {@code scope}. */
   Tensor(Scope scope, long handle) {
-    this.handle = handle;
+    this.handle = new TensorHandle(handle, scope.tensors);
     this.scope = scope;
-    scope.tensors.add(link);
   }
 
   /** Returns the type of the elements. */
@@ -140,13 +146,10 @@ public final class Tensor implements AutoCloseable {
   public Tensor moveTo(Scope target) {
     target.guard.pin();
     try {
-      synchronized (guard) {
-        // A closing scope takes a tensor off its list just before it closes it.
-        if (guard.isClosed() || !scope.tensors.remove(link)) {
-          throw guard.closedError();
-        }
+      synchronized (handle.guard) {
+        handle.moveTo(target.tensors);
+        Reference.reachabilityFence(scope);
         scope = target;
-        target.tensors.add(link);
       }
       return this;
     } finally {
@@ -156,23 +159,20 @@ public final class Tensor implements AutoCloseable {
 
   /** Returns whether closing has begun. */
   public boolean isClosed() {
-    return guard.isClosed();
+    return handle.guard.isClosed();
   }
 
   /** Waits for the calls that use this tensor, then releases it. Closing again is harmless. */
   @Override
   public void close() {
-    guard.close(() -> {
-      Native.release(handle);
-      scope.tensors.remove(link);
-    });
+    handle.close();
   }
 
   /** Returns the dtype and shape, such as "float32[2, 3]". */
   @Override
   public String toString() {
     try {
-      return dtype() + Arrays.toString(shape());
+      return spec().toString();
     } catch (IllegalStateException closed) {
       return "closed tensor";
     }
@@ -180,12 +180,14 @@ public final class Tensor implements AutoCloseable {
 
   /** Returns the native handle, which is valid until {@link #unpin}. */
   long pin() {
-    guard.pin();
-    return handle;
+    handle.guard.pin();
+    // From here on the scope's safety net would wait for the pin.
+    Reference.reachabilityFence(this);
+    return handle.address;
   }
 
   void unpin() {
-    guard.unpin();
+    handle.guard.unpin();
   }
 
   private Spec spec() {

@@ -1,14 +1,17 @@
 package org.ndops;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /** A scope's open tensors. Any of them can leave in constant time. Safe from any thread. */
 final class TensorList {
   /** A tensor's place in the list. */
   static final class Link {
-    private final Tensor tensor;
+    private final TensorHandle tensor;
     private Link previous = this;
     private Link next = this;
 
-    Link(Tensor tensor) {
+    Link(TensorHandle tensor) {
       this.tensor = tensor;
     }
   }
@@ -36,9 +39,25 @@ final class TensorList {
   }
 
   /** Removes and returns the newest tensor, or null if there is none. */
-  synchronized Tensor poll() {
+  synchronized TensorHandle poll() {
     Link newest = ends.previous;
     remove(newest);
     return newest.tensor;
+  }
+
+  void closeAll() {
+    for (TensorHandle tensor = poll(); tensor != null; tensor = poll()) {
+      tensor.close();
+    }
+  }
+
+  void reportLeaks() {
+    List<TensorHandle> open = new ArrayList<>();
+    synchronized (this) {
+      for (Link link = ends.next; link != ends; link = link.next) {
+        open.add(link.tensor);
+      }
+    }
+    open.forEach(TensorHandle::reportLeak);
   }
 }

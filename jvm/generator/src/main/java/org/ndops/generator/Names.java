@@ -14,10 +14,10 @@ final class Names {
 
   /** What a Scope or a Graph has beside its ops. */
   private static final Set<String> OWN_MEMBERS = Set.of(
-      "addName", "addOutput", "adopt", "allocate", "apply", "ask", "call", "close", "constant",
-      "create", "device", "find", "graph", "ifElse", "include", "isClosed", "lists", "load",
-      "metadata", "names", "open", "outputs", "placeholder", "placeholders", "putMetadata", "run",
-      "save", "scalar", "scan", "scope", "setLabel", "synchronize", "tensor", "threads",
+      "addName", "addOutput", "adopt", "allocate", "apply", "ask", "call", "cancellation", "close",
+      "constant", "create", "device", "find", "graph", "ifElse", "include", "isClosed", "lists",
+      "load", "metadata", "names", "open", "outputs", "placeholder", "placeholders", "putMetadata",
+      "run", "save", "scalar", "scan", "scope", "setLabel", "synchronize", "tensor", "threads",
       "toGraphviz", "toText", "transfer", "use", "value", "whileLoop", "wrap");
 
   /** The parameters and variables of the generated code itself. */
