@@ -1,5 +1,6 @@
 package org.ndops.kotlin
 
+import org.ndops.Cancellation
 import org.ndops.Device
 import org.ndops.NamedOps
 import org.ndops.PreparedOp
@@ -10,16 +11,22 @@ import org.ndops.Tensor
  * Runs [block] in a new [Scope], which then closes with its tensors. The block may suspend.
  *
  * @param threads the most that one call uses; 0 for the default
+ * @param cancellation stops the scope's ops and runs of models
  */
-inline fun <R> scope(device: Device = Device.CPU, threads: Int = 0, block: Scope.() -> R): R =
-    Scope.open(device, threads).use(block)
+inline fun <R> scope(
+    device: Device = Device.CPU,
+    threads: Int = 0,
+    cancellation: Cancellation? = null,
+    block: Scope.() -> R,
+): R = Scope.open(device, threads, cancellation).use(block)
 
-/** Runs [block] in a shorter-lived scope that by default has this one's device and threads. */
+/** Runs [block] in a shorter-lived scope that by default has this one's settings. */
 inline fun <R> Scope.scope(
     device: Device = device(),
     threads: Int = threads(),
+    cancellation: Cancellation? = cancellation().orElse(null),
     block: Scope.() -> R,
-): R = Scope.open(device, threads).use(block)
+): R = Scope.open(device, threads, cancellation).use(block)
 
 /** Calls an op by name: `call("concat", listOf(a, b), "axis" to 1)`. */
 fun <V : Any> NamedOps<V>.call(
