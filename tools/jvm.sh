@@ -31,6 +31,11 @@ jvm_test() {
     jvm_maven -Dorg.slf4j.simpleLogger.log.org.apache.maven.plugin.surefire=info "$@" package
 }
 
+jvm_soak() {
+  jvm_maven --projects java --also-make -Dtest=SoakTest -Dsurefire.failIfNoSpecifiedTests=false \
+    -Dndops.soak.whole=true package
+}
+
 jvm_lint() {
   jvm_maven --non-recursive checkstyle:check ktlint:check
 }
