@@ -1,8 +1,9 @@
 // A block thins out one list. Each turn scores what is left anew and finds its best, so the work is
-// the picks times the boxes, with no sorting and no matrix of overlaps.
+// the picks times the boxes, with no sorting and no matrix of overlaps. That serves every rule, but
+// for many plain picks thinning.cuh is faster.
 
 #include "core/slots/suppression.h"
-#include "helpers_cuda/kernels/launch.cuh"
+#include "helpers_cuda/image/thinning.cuh"
 
 namespace ndops::cuda {
 namespace {
@@ -13,6 +14,18 @@ struct Lists {
   int64_t lists;
   int64_t classes;
   int64_t count;
+};
+
+struct ListCandidates {
+  Lists all;
+  bool centred;
+
+  __device__ float score(int64_t i) const { return all.scores[i]; }
+  __device__ Candidate operator()(int64_t i) const {
+    const int64_t list = i / all.count;
+    const int64_t box = list / all.classes * all.count + i % all.count;
+    return {list, 0, score(i), Extent::of(all.boxes + 4 * box, centred), 0};
+  }
 };
 
 constexpr int32_t kNoBox = INT32_MAX;
@@ -62,10 +75,36 @@ __global__ void thin_lists(Lists all, Suppression rule, float* __restrict__ curr
   }
 }
 
+__global__ void gather_scores(const float* scores, const int64_t* picks, int64_t count,
+                              float* picked) {
+  for (const int64_t i : thread_items(count)) picked[i] = scores[picks[i]];
+}
+
+PickedBoxes pick_in_order(const LaunchContext& context, const Lists& all, const Suppression& rule) {
+  const Tensor picks =
+      pick_candidates(context, ListCandidates{all, rule.centred}, all.lists * all.count, rule);
+  const Tensor picked = Tensor::empty(DType::float32, {picks.size()}, context.device);
+  launch(context, thread_for_each(picks.size()), gather_scores, all.scores, picks.data<int64_t>(),
+         picks.size(), picked.mutable_data<float>());
+  const Tensor numbers = picks.to(Device{}, context);
+  const Tensor scores = picked.to(Device{}, context);
+  PickedBoxes result(all.lists);
+  for (int64_t i = 0; i < numbers.size(); ++i) {
+    const int64_t number = numbers.data<int64_t>()[i];
+    result[number / all.count].push_back(
+        {static_cast<int32_t>(number % all.count), scores.data<float>()[i]});
+  }
+  return result;
+}
+
 PickedBoxes suppress_boxes(const LaunchContext& context, const Tensor& boxes, const Tensor& scores,
                            const Suppression& rule) {
   const Lists all{boxes.data<float>(), scores.data<float>(), scores.dim(0) * scores.dim(1),
                   scores.dim(1), scores.dim(2)};
+  constexpr int64_t kMostTurns = 64;
+  if (rule.sigma == 0 && !rule.has_overlaps && rule.limit > kMostTurns) {
+    return pick_in_order(context, all, rule);
+  }
   const DeviceScratch<float> current(context, scores.size());
   const DeviceScratch<PickedBox> picks(context, all.lists * rule.limit);
   const DeviceScratch<int64_t> counts(context, all.lists);
