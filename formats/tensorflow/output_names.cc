@@ -15,6 +15,7 @@ constexpr std::pair<std::string_view, std::string_view> kOutputs[] = {
     {"BatchSelfAdjointEigV2 SelfAdjointEigV2", "e v"},
     {"BatchSvd Svd", "s u v"},
     {"BlockLSTM BlockLSTMV2 LSTMBlockCell", "i cs f o ci co h"},
+    {"CTCGreedyDecoder", "decoded_indices decoded_values decoded_shape log_probability"},
     {"CTCLoss CTCLossV2", "loss gradient"},
     {"CombinedNonMaxSuppression", "nmsed_boxes nmsed_scores nmsed_classes valid_detections"},
     {"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3",

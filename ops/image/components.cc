@@ -1,30 +1,8 @@
 #include "core/slots/components.h"
 
-#include <limits>
-
-#include "ndops/op.h"
+#include "ops/image/region_operands.h"
 
 namespace ndops {
-namespace {
-
-/// [H, W] or [N, H, W] as the latter.
-Shape batch_shape(const OpArguments& op, std::string_view input) {
-  Shape shape = op.input(input).shape;
-  REQUIRE_TRUE(shape.size() == 2 || shape.size() == 3,
-               "{} must have rank 2 or 3 ([H, W] or [N, H, W]), got shape {}", input, shape);
-  for (const int64_t size : shape) {
-    REQUIRE_TRUE(size <= std::numeric_limits<int32_t>::max(),
-                 "each dimension of {} must be below 2^31, got shape {}", input, shape);
-  }
-  if (shape.size() == 2) shape.insert(0, 1);
-  return shape;
-}
-
-Tensor contiguous_batch(const OpContext& op, std::string_view input) {
-  return op.contiguous_input(input).reshape(batch_shape(op, input));
-}
-
-}  // namespace
 
 DECLARE_OP(connected_components)
     .family("image")
@@ -47,12 +25,12 @@ DECLARE_TYPES(connected_components) {
 }
 
 DECLARE_SHAPE_FN(connected_components) {
-  batch_shape(op, "images");
+  mask_batch_shape(op, "images");
   op.set_output("labels", op.attr<DType>("dtype"), op.input("images").shape);
 }
 
 OP_IMPL(connected_components) {
-  const Tensor images = contiguous_batch(op, "images");
+  const Tensor images = mask_batch(op, "images");
   const LabelingOptions options{.diagonals = op.attr<int64_t>("connectivity") == 8,
                                 .per_image = op.attr<bool>("per_image")};
   helpers::connected_components(op.launch(), images, options,
@@ -81,7 +59,7 @@ DECLARE_TYPES(component_stats) {
 }
 
 DECLARE_SHAPE_FN(component_stats) {
-  batch_shape(op, "labels");
+  mask_batch_shape(op, "labels");
   op.set_output("boxes", DType::int32, {kUnknownSize, 4});
   op.set_output("areas", DType::int64, {kUnknownSize});
   op.set_output("centroids", DType::float64, {kUnknownSize, 2});
@@ -89,7 +67,7 @@ DECLARE_SHAPE_FN(component_stats) {
 }
 
 OP_IMPL(component_stats) {
-  helpers::component_stats(op.launch(), contiguous_batch(op, "labels"), [&](int64_t count) {
+  helpers::component_stats(op.launch(), mask_batch(op, "labels"), [&](int64_t count) {
     return ComponentStats{.boxes = op.allocate_output("boxes", {count, 4}),
                           .areas = op.allocate_output("areas", {count}),
                           .centroids = op.allocate_output("centroids", {count, 2}),
