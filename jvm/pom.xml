@@ -19,6 +19,7 @@
     <module>natives</module>
     <module>java</module>
     <module>kotlin</module>
+    <module>spark</module>
     <module>samples</module>
     <module>examples</module>
     <module>benchmarks</module>
