@@ -1,14 +1,19 @@
 cmake_minimum_required(VERSION 3.25)
 project(ndops VERSION 0.1.0 DESCRIPTION "Declarable tensor ops for the JVM" LANGUAGES C CXX)
 
+option(NDOPS_BUILD_CLI "Build the ndops command" ${PROJECT_IS_TOP_LEVEL})
 option(NDOPS_BUILD_TESTS "Build the GoogleTest suites" ${PROJECT_IS_TOP_LEVEL})
 option(NDOPS_BUILD_BENCHMARKS "Build the Google Benchmark cases" ${PROJECT_IS_TOP_LEVEL})
 option(NDOPS_BUILD_JNI "Build the JNI library" ${PROJECT_IS_TOP_LEVEL})
+option(NDOPS_INSTALL "Make the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
 option(NDOPS_WARNINGS_AS_ERRORS "Fail on compiler warnings" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Settings.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Selection.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Plugin.cmake)
+include(cmake/Licenses.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -25,7 +30,10 @@ add_subdirectory(formats)
 add_subdirectory(capi)
 
 ndops_link_layers()
-add_subdirectory(cli)
+add_subdirectory(jvm/natives)
+if(NDOPS_BUILD_CLI OR NDOPS_BUILD_TESTS)
+  add_subdirectory(cli)
+endif()
 add_subdirectory(helpers_cuda)
 
 if(NDOPS_BUILD_JNI)
@@ -42,4 +50,8 @@ endif()
 
 if(NDOPS_BUILD_BENCHMARKS)
   add_subdirectory(bench)
+endif()
+
+if(NDOPS_INSTALL)
+  include(cmake/Install.cmake)
 endif()

@@ -6,4 +6,5 @@ target_include_directories(ndops_capi SYSTEM PUBLIC
   ${PROJECT_SOURCE_DIR}/generated ${FLATBUFFERS_INCLUDE_DIR})
 
 add_executable(ndops_write_catalog write_catalog.c)
+add_executable(ndops::write_catalog ALIAS ndops_write_catalog)
 target_link_libraries(ndops_write_catalog PRIVATE ndops)

@@ -1,4 +1,6 @@
 #include "capi/boundary.h"
+#include "ndops/c_api_plugin.h"
+#include "ndops/plugin.h"
 #include "op_catalog_generated.h"
 
 // Writes the registry as schemas/op_catalog.fbs describes it. The same ops give the same bytes
@@ -115,16 +117,27 @@ Offset<schema::Op> write(FlatBufferBuilder& builder, const OpDef* op) {
                           devices);
 }
 
+ndops_bytes* new_catalog(const std::vector<const OpDef*>& described) {
+  FlatBufferBuilder builder;
+  const auto ops = write_all(builder, described);
+  const auto version = static_cast<uint32_t>(schema::FormatVersion::MAX);
+  schema::FinishCatalogBuffer(builder, schema::CreateCatalog(builder, version, ops));
+  const auto* bytes = reinterpret_cast<const char*>(builder.GetBufferPointer());
+  return new ndops_bytes{std::string(bytes, builder.GetSize())};
+}
+
 }  // namespace
 
 ndops_status ndops_op_catalog(ndops_bytes** catalog, ndops_error** error) {
   return guarded(error, [&] {
     ndops_bytes*& result = non_null(catalog, "catalog");
-    FlatBufferBuilder builder;
-    const auto ops = write_all(builder, all_ops());
-    const auto version = static_cast<uint32_t>(schema::FormatVersion::MAX);
-    schema::FinishCatalogBuffer(builder, schema::CreateCatalog(builder, version, ops));
-    const auto* bytes = reinterpret_cast<const char*>(builder.GetBufferPointer());
-    result = new ndops_bytes{std::string(bytes, builder.GetSize())};
+    result = new_catalog(all_ops());
+  });
+}
+
+ndops_status ndops_plugin_load(const char* path, ndops_bytes** catalog, ndops_error** error) {
+  return guarded(error, [&] {
+    const std::vector<const OpDef*> ops = load_plugin(to_text(path, "the path"));
+    if (catalog != nullptr) *catalog = new_catalog(ops);
   });
 }

@@ -1,12 +1,18 @@
-/* Writes the op catalogue to standard output. Only the build uses this program. */
+/* Writes the op catalogue to standard output, or that of the plug-in which the argument names. */
 #include <stdio.h>
 
-#include "ndops/c_api.h"
+#include "ndops/c_api_plugin.h"
 
-int main(void) {
+int main(int argc, char** argv) {
+  if (argc > 2) {
+    fputs("usage: ndops_write_catalog [PLUGIN]\n", stderr);
+    return 2;
+  }
   ndops_bytes* catalog = NULL;
   ndops_error* error = NULL;
-  if (ndops_op_catalog(&catalog, &error) != NDOPS_OK) {
+  const ndops_status status =
+      argc == 2 ? ndops_plugin_load(argv[1], &catalog, &error) : ndops_op_catalog(&catalog, &error);
+  if (status != NDOPS_OK) {
     fprintf(stderr, "cannot describe the ops: %s\n", ndops_error_message(error));
     ndops_error_release(error);
     return 1;

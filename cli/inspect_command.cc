@@ -1,9 +1,12 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 
 #include "cli/commands.h"
 #include "cli/text.h"
 #include "ndops/graph_file.h"
+#include "ndops/op_selection.h"
 
 namespace ndops::cli {
 namespace {
@@ -96,11 +99,15 @@ void print_plan(const PlanReport& plan, bool verbose) {
 }  // namespace
 
 void inspect_command(const InspectArguments& arguments) {
-  const Graph graph = load_graph(arguments.model.path);
+  built_in_rewrites();  // Making their patterns looks up ops that the model may never need.
+  Graph graph;
+  std::set<std::string> needed = ops_used_by([&] { graph = load_graph(arguments.model.path); });
   if (arguments.graphviz) return fmt::print("{}", to_graphviz(plan_of(graph, arguments).graph));
   print_interface(graph);
-  const PlanReport plan = plan_of(graph, arguments);
+  PlanReport plan;
+  needed.merge(ops_used_by([&] { plan = plan_of(graph, arguments); }));
   print_plan(plan, arguments.nodes);
+  fmt::print("A selective build needs: -DNDOPS_OPS={}\n", fmt::join(needed, ","));
   if (arguments.nodes) fmt::print("\n{}", to_text(plan.graph));
 }
 

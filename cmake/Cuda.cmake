@@ -21,6 +21,7 @@ endfunction()
 function(ndops_host_cuda_plugin target)
   set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
   target_link_options(${target} PRIVATE LINKER:-soname,$<TARGET_SONAME_FILE_NAME:ndops>)
+  ndops_limit_exports(${target} ${NDOPS_EXPORTS})
 endfunction()
 
 # Compiles the sources with nvcc, with the include folders and definitions of the interface library

@@ -35,13 +35,44 @@ endfunction()
 # Joins all layers into libndops, which shows its users only include/.
 function(ndops_link_layers)
   get_property(layers GLOBAL PROPERTY NDOPS_LAYERS)
-  add_library(ndops SHARED)
+  # Linked through this, the layers give their libraries but not their objects.
+  add_library(ndops_layer_libraries INTERFACE)
+  foreach(layer IN LISTS layers)
+    target_link_libraries(ndops_layer_libraries INTERFACE $<LINK_ONLY:${layer}>)
+  endforeach()
+  if(NDOPS_OPS)
+    ndops_select_objects()
+  endif()
+
+  ndops_add_library(ndops)
   add_library(ndops::ndops ALIAS ndops)
-  target_link_libraries(ndops PUBLIC fmt::fmt PRIVATE ${layers})
-  target_include_directories(ndops PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(ndops PUBLIC fmt::fmt PRIVATE ndops_layer_libraries)
+  target_include_directories(ndops PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_compile_features(ndops PUBLIC cxx_std_20)
+endfunction()
+
+# A shared library of the layers' objects, or of those that NDOPS_OPS selects.
+function(ndops_add_library target)
+  add_library(${target} SHARED)
+  if(NDOPS_OPS)
+    ndops_link_selected_objects(${target})
+  else()
+    get_property(layers GLOBAL PROPERTY NDOPS_LAYERS)
+    list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
+    target_sources(${target} PRIVATE ${layers})
+  endif()
+  ndops_limit_exports(${target} ${NDOPS_EXPORTS})
   # The pool's threads outlive any user of the library, so it must never be unloaded.
-  target_link_options(ndops PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
   # A small call makes dozens of calls to exported functions; these then skip the PLT.
-  target_link_options(ndops PRIVATE LINKER:-Bsymbolic-functions)
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions)
+endfunction()
+
+set(NDOPS_EXPORTS ${PROJECT_BINARY_DIR}/exports.map)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/exports.map.in ${NDOPS_EXPORTS} @ONLY)
+
+# Hidden visibility leaves out neither the standard library's templates nor static libraries.
+function(ndops_limit_exports target version_script)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${version_script})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${version_script})
 endfunction()

@@ -33,8 +33,8 @@ const Plugin& load_cuda_plugin() {
   void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
     fail(ErrorCode::unsupported,
-         "the CUDA plug-in could not be loaded ({}); build it with `./dev cuda`, or name it in "
-         "NDOPS_CUDA_LIBRARY",
+         "the CUDA plug-in could not be loaded ({}); add the ndops-natives-cuda jar, build it "
+         "with `./dev cuda`, or name it in NDOPS_CUDA_LIBRARY",
          dlerror());
   }
   const auto entry = reinterpret_cast<const Plugin* (*)()>(dlsym(library, kPluginEntryPoint));

@@ -6,9 +6,12 @@
 #include <mutex>
 #include <set>
 #include <shared_mutex>
+#include <utility>
 
+#include "core/left_out_ops.h"
 #include "core/text.h"
 #include "ndops/helper_slot.h"
+#include "ndops/op_selection.h"
 
 namespace ndops {
 namespace {
@@ -25,6 +28,24 @@ struct Registry {
   std::map<std::string, const OpDef*, std::less<>> by_name;  // Aliases too.
   std::map<std::string, std::string, std::less<>> faults;
 };
+
+/// Where this thread notes what it registers and what it looks up, if anywhere.
+thread_local Registrations* noted_registrations = nullptr;
+thread_local std::set<std::string>* noted_lookups = nullptr;
+
+template <class Notes>
+Notes noting(Notes*& place, FunctionRef<void()> work) {
+  Notes notes;
+  Notes* const outer = std::exchange(place, &notes);
+  try {
+    work();
+  } catch (...) {
+    place = outer;
+    throw;
+  }
+  place = outer;
+  return notes;
+}
 
 void check_ports(const std::vector<PortDef>& ports, std::set<std::string_view>& names) {
   bool after_optional = false;
@@ -60,15 +81,20 @@ void check_declaration(const OpDef& op, const Registry& registry) {
   check_ports(op.inputs, port_names);
   check_ports(op.outputs, port_names);
   check_attributes(op.attributes);
-  REQUIRE_TRUE(!registry.by_name.contains(op.name), "its name is taken");
+  const auto is_free = [&](const std::string& name) {
+    return !registry.by_name.contains(name) && !is_left_out(name);
+  };
+  REQUIRE_TRUE(is_free(op.name), "its name is taken");
   for (const std::string& alias : op.aliases) {
-    REQUIRE_TRUE(!registry.by_name.contains(alias), "its alias {} is taken", alias);
+    REQUIRE_TRUE(is_free(alias), "its alias {} is taken", alias);
   }
 }
 
 }  // namespace
 
 void register_op(OpDef op, std::string fault) {
+  // It only shares a source file with a selected op, and its kernels may be missing.
+  if (is_left_out(op.name) && noted_registrations == nullptr) return;
   Registry& registry = Registry::instance();
   const std::unique_lock lock(registry.mutex);
   try {
@@ -77,12 +103,24 @@ void register_op(OpDef op, std::string fault) {
     fault = error.what();
   }
   if (!fault.empty()) {
+    if (noted_registrations != nullptr) {
+      noted_registrations->faults.push_back(fmt::format("{}: {}", op.name, fault));
+    }
     registry.faults[op.name] = std::move(fault);
     return;
   }
   const OpDef& added = registry.ops.emplace_back(std::move(op));
   registry.by_name[added.name] = &added;
   for (const std::string& alias : added.aliases) registry.by_name[alias] = &added;
+  if (noted_registrations != nullptr) noted_registrations->ops.push_back(&added);
+}
+
+Registrations registrations_during(FunctionRef<void()> load) {
+  return noting(noted_registrations, load);
+}
+
+std::set<std::string> ops_used_by(FunctionRef<void()> work) {
+  return noting(noted_lookups, work);
 }
 
 std::vector<std::string> registration_faults() {
@@ -100,8 +138,10 @@ const OpDef& find_op(std::string_view name) {
   Registry& registry = Registry::instance();
   const std::shared_lock lock(registry.mutex);
   if (const auto found = registry.by_name.find(name); found != registry.by_name.end()) {
+    if (noted_lookups != nullptr) noted_lookups->insert(found->second->name);
     return *found->second;
   }
+  if (is_left_out(name)) throw LeftOutOp(name);
   if (const auto found = registry.faults.find(name); found != registry.faults.end()) {
     fail(ErrorCode::internal, "the op {} is wrongly declared: {}", name, found->second);
   }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "ndops/function_ref.h"
 #include "ndops/op_def.h"
 
 namespace ndops {
@@ -12,5 +13,14 @@ void register_op(OpDef op, std::string fault);
 
 /// "name: fault" for each op that was left out.
 std::vector<std::string> registration_faults();
+
+struct Registrations {
+  std::vector<const OpDef*> ops;
+  /// "name: fault".
+  std::vector<std::string> faults;
+};
+
+/// What this thread registers during `load`.
+Registrations registrations_during(FunctionRef<void()> load);
 
 }  // namespace ndops

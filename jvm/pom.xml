@@ -34,6 +34,8 @@
     <!-- The repository, as the modules see it. -->
     <ndops.root>${project.basedir}/../..</ndops.root>
     <ndops.catalog>${ndops.root}/generated/op_catalog.ndoc</ndops.catalog>
+    <!-- Where NativeLibrary looks. -->
+    <ndops.natives>META-INF/ndops/${project.version}/linux-${os.arch}</ndops.natives>
     <ndops.generated>${project.build.directory}/generated-sources/ndops</ndops.generated>
   </properties>
 
@@ -76,6 +78,14 @@
               <arg>-Werror</arg>
             </compilerArgs>
           </configuration>
+          <executions>
+            <execution>
+              <id>default-testCompile</id>
+              <configuration>
+                <useModulePath>false</useModulePath>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -83,6 +93,7 @@
           <configuration>
             <!-- The emulated card catches its kernels' faults, and passes other signals on. -->
             <argLine>-Xcheck:jni -XX:+AllowUserSignalHandlers</argLine>
+            <useModulePath>false</useModulePath>
             <environmentVariables>
               <NDOPS_CUDA_LIBRARY>${ndops.root}/build/lib/libndops_cuda_emulated.so</NDOPS_CUDA_LIBRARY>
             </environmentVariables>
@@ -192,11 +203,13 @@
         <configuration>
           <configLocation>checkstyle.xml</configLocation>
           <consoleOutput>true</consoleOutput>
-          <excludes>**/target/**</excludes>
+          <!-- Checkstyle cannot parse a module declaration. -->
+          <excludes>**/target/**,**/module-info.java</excludes>
           <sourceDirectories>
             <directory>${project.basedir}</directory>
             <directory>${project.basedir}/../examples</directory>
             <directory>${project.basedir}/../tools/model_checks</directory>
+            <directory>${project.basedir}/../tools/package_checks</directory>
           </sourceDirectories>
         </configuration>
       </plugin>
@@ -215,4 +228,85 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>cuda</id>
+      <modules>
+        <module>natives-cuda</module>
+      </modules>
+    </profile>
+
+    <!-- What ./dev package adds: the notices, and the jars of sources and documentation. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>notices</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>${ndops.root}</directory>
+                      <includes>
+                        <include>LICENSE</include>
+                        <include>NOTICE</include>
+                      </includes>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- The artifacts go to the repository that ./dev names, and not into the user's own. -->
+          <plugin>
+            <artifactId>maven-install-plugin</artifactId>
+            <version>3.1.4</version>
+            <configuration>
+              <skip>true</skip>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-deploy-plugin</artifactId>
+            <version>3.1.4</version>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -28,6 +28,7 @@ install_native_packages() {
     g++ cmake ninja-build ccache
     libfmt-dev libhwy-dev libcli11-dev libflatbuffers-dev flatbuffers-compiler
     libjpeg62-turbo-dev libpng-dev zlib1g-dev libopenblas-serial-dev libprotozero-dev
+    liblapack3  # For the licence of the LAPACK that is inside OpenBLAS.
     libgtest-dev libgmock-dev libbenchmark-dev
   )
   command -v javac >/dev/null || packages+=(openjdk-17-jdk-headless)

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/left_out_ops.h"
 #include "core/text.h"
 #include "graph/match/matcher.h"
 #include "graph/rewrite/passes.h"
@@ -66,7 +67,15 @@ class Session {
     if (!optimizer_.is_enabled(pass.name)) return false;
     const NodeId nodes_before = builder_.ir.node_count();
     Editor editor(builder_);
-    const int64_t fired = pass.run(editor);
+    int64_t fired = 0;
+    try {
+      fired = pass.run(editor);
+    } catch (const LeftOutOp& missing) {
+      // Each replacement so far is right by itself.
+      if (keeps_refusals_) refusals_[std::string(pass.name)][kNoValue] = missing.what();
+      tidy();
+      return false;
+    }
     if (fired > 0) entry(pass.name).fired += fired;
     if (fired > 0 || builder_.ir.node_count() > nodes_before) tidy();
     return fired > 0;
@@ -76,9 +85,12 @@ class Session {
     for (const Rewrite& rewrite : rewrites) refusals_.erase(rewrite.name);
     bool changed = false;
     for (const Rewrite& rewrite : rewrites) {
-      if (!optimizer_.is_enabled(rewrite.name)) continue;
+      if (!rewrite.replace || !optimizer_.is_enabled(rewrite.name)) continue;
       try {
         changed |= apply(rewrite);
+      } catch (const LeftOutOp& missing) {
+        if (keeps_refusals_) refusals_[rewrite.name][kNoValue] = missing.what();
+        tidy();
       } catch (Error& error) {
         error.add_place(fmt::format("rewrite '{}'", rewrite.name));
         throw;

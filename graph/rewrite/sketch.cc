@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/left_out_ops.h"
 #include "graph/inference.h"
 #include "graph/intrinsics.h"
 
@@ -17,6 +18,13 @@ bool is_known(const Ir& ir, const Match& match) {
   return true;
 }
 
+/// Keeps the name known. Without a replacement it is never tried, so any pattern will do.
+Rewrite never_matching(std::string name) {
+  Graph graph;
+  graph.add_output("result", graph.op("permute", {graph.placeholder({.name = "x"})}));
+  return {std::move(name), Pattern(graph), {}, {}};
+}
+
 }  // namespace
 
 Value Sketch::any() {
@@ -25,10 +33,13 @@ Value Sketch::any() {
 
 Value Sketch::op(std::string_view name, std::initializer_list<Value> inputs,
                  const Attributes& required) {
+  can_match_ = can_match_ && !is_left_out(name);
+  if (!can_match_) return any();
   return wildcards_.emplace_back(graph_.op(name, inputs, required)).node;
 }
 
 Rewrite Sketch::rewrite(std::string name, Value result, Guard guard, Replacement replacement) {
+  if (!can_match_) return never_matching(std::move(name));
   graph_.add_output("result", result);
   return {std::move(name), Pattern(graph_, wildcards_),
           [guard = std::move(guard), needs_shapes = needs_shapes_](const Graph& graph,

@@ -56,6 +56,8 @@ class Sketch {
   std::vector<Wildcard> wildcards_;
   int inputs_ = 0;
   bool needs_shapes_ = true;
+  /// False once it has an op that this build leaves out.
+  bool can_match_ = true;
 };
 
 /// Of the result of a `pad`.

@@ -8,22 +8,33 @@
   </parent>
 
   <artifactId>ndops-natives</artifactId>
-  <description>The native libraries, as built for this machine</description>
+  <description>The native libraries for the CPU</description>
 
   <properties>
-    <!-- The folder that NativeLibrary looks in. -->
-    <ndops.platform>linux-${os.arch}</ndops.platform>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <!-- The sources jar holds neither libraries nor others' licences. -->
+    <source.excludeResources>true</source.excludeResources>
   </properties>
 
   <build>
     <resources>
       <resource>
-        <directory>${ndops.root}/build/lib</directory>
-        <targetPath>org/ndops/natives/${ndops.platform}</targetPath>
+        <directory>${ndops.root}/build/portable</directory>
+        <targetPath>${ndops.natives}</targetPath>
         <includes>
           <include>libndops.so</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>${ndops.root}/build/lib</directory>
+        <targetPath>${ndops.natives}</targetPath>
+        <includes>
           <include>libndops_jni.so</include>
         </includes>
+      </resource>
+      <resource>
+        <directory>${ndops.root}/build/licenses/cpu</directory>
+        <targetPath>META-INF/licenses/ndops-natives</targetPath>
       </resource>
     </resources>
   </build>

@@ -18,6 +18,7 @@ public final class Device {
 
   /** Returns the NVIDIA card with this index. Opening a scope checks that it can be used. */
   public static Device cuda(int index) {
+    NativeLibrary.offerCuda();
     return new Device(CUDA_TYPE, index);
   }
 

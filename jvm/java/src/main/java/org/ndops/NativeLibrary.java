@@ -6,16 +6,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 
-/** Finds and loads the native code. */
+/** Finds and loads the native code. docs/packages.md has the rules. */
 final class NativeLibrary {
+  /** The release that these classes belong to. */
+  static final String VERSION = "0.1.0";
+
   /** Names a folder that already holds the libraries, so that nothing is written. */
-  static final String FOLDER_PROPERTY = "ndops.native.dir";
+  private static final String INSTALLED_PROPERTY = "ndops.native.dir";
+  private static final String CORE = "libndops.so";
+  private static final String JNI = "libndops_jni.so";
+  private static final String CUDA = "libndops_cuda.so";
 
-  private static final String JNI_LIBRARY = "libndops_jni.so";
-  private static final List<String> LIBRARIES = List.of("libndops.so", JNI_LIBRARY);
-
+  private static boolean linked;
   private static volatile boolean loaded;
+  private static volatile boolean soughtCuda;
 
   private NativeLibrary() {}
 
@@ -26,17 +32,107 @@ final class NativeLibrary {
     }
   }
 
+  /** Loads the CUDA add-on if the class path has it. If not, the library looks for a plug-in. */
+  static void offerCuda() {
+    if (!soughtCuda) {
+      offerCudaOnce();
+    }
+  }
+
   private static synchronized void loadOnce() {
     if (loaded) {
       return;
     }
-    String folder = System.getProperty(FOLDER_PROPERTY);
-    if (folder != null) {
-      loadInstalled(Path.of(folder));
-    } else {
-      loadFromClassPath();
+    if (!linked) {
+      String folder = System.getProperty(INSTALLED_PROPERTY);
+      if (folder != null) {
+        linkInstalled(Path.of(folder));
+      } else {
+        linkFromClassPath();
+      }
+      linked = true;
+    }
+    // Class loaders share whichever libndops.so came first, and so one thread pool and one budget.
+    String found = Utf8.decode(Native.version());
+    if (!found.equals(VERSION)) {
+      throw failure("the " + CORE + " in this process, which is of release " + found,
+          "Use one release of ndops in the whole JVM, and in " + INSTALLED_PROPERTY, null);
     }
     loaded = true;
+  }
+
+  private static synchronized void offerCudaOnce() {
+    boolean isChosenElsewhere = System.getProperty(INSTALLED_PROPERTY) != null
+        || !System.getenv().getOrDefault("NDOPS_CUDA_LIBRARY", "").isEmpty();
+    if (!soughtCuda && !isChosenElsewhere && loader().getResource(resources() + CUDA) != null) {
+      ensureLoaded();
+      try (PrivateFolder folder = PrivateFolder.create()) {
+        // Asked for it by name later, the system finds this copy.
+        NativeLinker.openLibrary(Utf8.encodeWithoutNul(unpack(CUDA, folder).toString()));
+      } catch (IOException | NdopsException e) {
+        throw copyFailure(resources() + CUDA, e);
+      }
+    }
+    soughtCuda = true;
+  }
+
+  private static void linkInstalled(Path folder) {
+    Path library = folder.resolve(JNI).toAbsolutePath();
+    try {
+      NativeLinker.link(library);
+    } catch (UnsatisfiedLinkError e) {
+      if (!String.valueOf(e.getMessage()).contains("another classloader")) {
+        throw failure("the folder " + folder + " that " + INSTALLED_PROPERTY + " names",
+            fixFor(e, "Put " + CORE + " and " + JNI + " there, or unset the property"), e);
+      }
+      // The JVM gives each file to one class loader alone.
+      try (PrivateFolder other = PrivateFolder.create();
+          InputStream bytes = Files.newInputStream(library)) {
+        NativeLinker.link(other.write(JNI, bytes));
+      } catch (IOException | UnsatisfiedLinkError second) {
+        throw copyFailure(library + ", which another class loader holds,", second);
+      }
+    }
+  }
+
+  private static void linkFromClassPath() {
+    for (String name : List.of(CORE, JNI)) {
+      if (loader().getResource(resources() + name) == null) {
+        // In pieces, which shading leaves alone.
+        String group = String.join(".", "org", "ndops");
+        throw failure("the class path, which has no " + resources() + name,
+            ("Add %s:ndops-natives:%s for this platform (as a module, require %1$s.natives), or set"
+                + " -D%s to a folder that holds the libraries")
+                .formatted(group, VERSION, INSTALLED_PROPERTY), null);
+      }
+    }
+    // A loaded library needs its file no more. The JNI library finds the other beside itself.
+    try (PrivateFolder folder = PrivateFolder.create()) {
+      unpack(CORE, folder);
+      NativeLinker.link(unpack(JNI, folder));
+    } catch (IOException | UnsatisfiedLinkError e) {
+      throw copyFailure(resources(), e);
+    }
+  }
+
+  /** Only streams are read, as the resource may be in a jar within a jar. */
+  private static Path unpack(String name, PrivateFolder folder) throws IOException {
+    try (InputStream bytes = loader().getResourceAsStream(resources() + name)) {
+      if (bytes == null) {
+        throw new IOException("cannot read " + resources() + name);
+      }
+      return folder.write(name, bytes);
+    }
+  }
+
+  private static ClassLoader loader() {
+    return Objects.requireNonNullElseGet(
+        NativeLibrary.class.getClassLoader(), ClassLoader::getSystemClassLoader);
+  }
+
+  /** Outside any package, so that neither shading moves it nor a module hides it. */
+  private static String resources() {
+    return "META-INF/ndops/" + VERSION + "/" + platform() + "/";
   }
 
   private static String platform() {
@@ -44,60 +140,33 @@ final class NativeLibrary {
     return system + "-" + System.getProperty("os.arch");
   }
 
-  private static void loadInstalled(Path folder) {
-    try {
-      load(folder);
-    } catch (UnsatisfiedLinkError e) {
-      throw failure("the folder " + folder + " that " + FOLDER_PROPERTY + " names",
-          "Put " + String.join(" and ", LIBRARIES) + " there, or unset the property", e);
+  /** The system's message tells what is at fault; {@code otherwise} is for trouble with files. */
+  static String fixFor(Throwable cause, String otherwise) {
+    String message = String.valueOf(cause.getMessage());
+    if (message.contains("GLIBC_") || message.contains("ld-linux")
+        || message.contains("Error relocating")) {
+      return "Use a system with glibc 2.34 or later, not musl, or build ndops on this one";
     }
+    if (message.contains("libgcc_s")) {
+      return "Install libgcc_s.so.1";
+    }
+    if (message.contains("NDOPS_") || message.contains("undefined symbol")) {
+      return "Use one release of ndops in the whole JVM";
+    }
+    return otherwise;
   }
 
-  private static void loadFromClassPath() {
-    ClassLoader loader = NativeLibrary.class.getClassLoader();
-    String resources = "org/ndops/natives/" + platform() + "/";
-    String otherwise = ", or set -D" + FOLDER_PROPERTY + " to a folder that holds the libraries";
-    for (String name : LIBRARIES) {
-      if (loader.getResource(resources + name) == null) {
-        throw failure("the class path, which has no " + resources + name,
-            "Add the org.ndops:ndops-natives jar for this platform" + otherwise, null);
-      }
-    }
-    try {
-      unpackAndLoad(loader, resources);
-    } catch (IOException | UnsatisfiedLinkError e) {
-      throw failure("a copy of " + resources + " under " + System.getProperty("java.io.tmpdir"),
-          "Install any system library named there. If the folder is full, read-only or mounted"
-              + " noexec, set -Djava.io.tmpdir to another" + otherwise, e);
-    }
-  }
-
-  private static void unpackAndLoad(ClassLoader loader, String resources) throws IOException {
-    // Only its owner can enter a temporary directory, so no one else can swap the files.
-    Path folder = Files.createTempDirectory("ndops");
-    try {
-      for (String name : LIBRARIES) {
-        try (InputStream library = loader.getResourceAsStream(resources + name)) {
-          Files.copy(library, folder.resolve(name));
-        }
-      }
-      load(folder);
-    } finally {
-      // A loaded library needs its file no more. Failing to delete one is no reason to stop.
-      LIBRARIES.forEach(name -> folder.resolve(name).toFile().delete());
-      folder.toFile().delete();
-    }
-  }
-
-  /** The JNI library finds libndops.so beside itself. */
-  private static void load(Path folder) {
-    System.load(folder.resolve(JNI_LIBRARY).toAbsolutePath().toString());
+  private static NdopsException copyFailure(String source, Throwable cause) {
+    return failure("a copy of " + source + " under " + PrivateFolder.parent(),
+        fixFor(cause, "If that folder is missing, full, read-only or mounted noexec, set -D"
+            + PrivateFolder.PARENT_PROPERTY + " to another, or -D" + INSTALLED_PROPERTY
+            + " to a folder that holds the libraries"), cause);
   }
 
   private static NdopsException failure(String tried, String fix, Throwable cause) {
     String reason = cause == null ? "" : " (" + cause + ")";
-    String message = "cannot load the native library for %s: tried %s%s. %s."
-        .formatted(platform(), tried, reason, fix);
+    String message = "cannot load the native library of ndops %s for %s: tried %s%s. %s."
+        .formatted(VERSION, platform(), tried, reason, fix);
     return new NdopsException(ErrorCode.UNSUPPORTED, message, cause);
   }
 }

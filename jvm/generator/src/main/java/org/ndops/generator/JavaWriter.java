@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import org.ndops.generator.OpDef.Attribute;
 import org.ndops.generator.OpDef.Port;
 
-/** Writes Ops.java, an enum for each kind of choice, and a class for each op worth preparing. */
+/** Writes the ops' class, an enum for each kind of choice, and classes for prepared ops. */
 final class JavaWriter {
   /**
    * A family of overloads.
@@ -24,26 +24,36 @@ final class JavaWriter {
   private record Method(String head, String doc, List<String> tags, Signature signature,
       String valueType, String optionsType, String body) {}
 
-  private final Source source = new Source().line("package org.ndops;");
+  private final Source source = new Source();
+  private final Owner owner;
+  /** The class that collects a call's arguments. */
+  private final String collector;
 
-  private JavaWriter() {}
+  private JavaWriter(Owner owner) {
+    this.owner = owner;
+    collector = owner.isCustom() ? "OpCall" : "Arguments";
+    source.line("package %s;", owner.packageName());
+  }
 
   /** Returns each file's text by its path. */
-  static Map<String, String> write(List<OpDef> ops) {
+  static Map<String, String> write(List<OpDef> ops, Owner owner) {
     Map<String, String> files = new TreeMap<>();
-    files.put(path("Ops"), new JavaWriter().opsClass(ops));
+    JavaWriter writer = new JavaWriter(owner);
+    files.put(path(owner, owner.name()),
+        owner.isCustom() ? writer.customClass(ops) : writer.opsClass(ops));
     enums(ops).forEach(
-        (name, values) -> files.put(path(name), new JavaWriter().enumOf(name, values)));
+        (name, values) -> files.put(path(owner, name), new JavaWriter(owner).enumOf(name, values)));
     for (OpDef op : ops) {
-      if (op.hasPreparedInputs()) {
-        files.put(path("Prepared" + Names.type(op)), new JavaWriter().preparedClass(op));
+      if (op.hasPreparedInputs() && !owner.isCustom()) {
+        files.put(path(owner, "Prepared" + Names.type(op)),
+            new JavaWriter(owner).preparedClass(op));
       }
     }
     return files;
   }
 
-  private static String path(String className) {
-    return "org/ndops/" + className + ".java";
+  private static String path(Owner owner, String className) {
+    return owner.path(className + ".java");
   }
 
   /** Ops that share an enum may each allow only some of its values. */
@@ -82,13 +92,29 @@ final class JavaWriter {
     return source.line("}").toString();
   }
 
+  private String customClass(List<OpDef> ops) {
+    imports();
+    source.line("import org.ndops.*;");
+    source.doc(List.of("A typed method for each op of a plug-in, which {@link Plugins} must load.",
+        "", "@param <V> {@link Tensor} for a {@link Scope}, {@link Value} for a {@link Graph}"));
+    source.line("public final class %s<V> {", owner.name());
+    source.line("private final NamedOps<V> ops;");
+    source.doc("Takes the scope that runs the ops, or the graph that they are added to.");
+    source.line("public %s(NamedOps<V> ops) {", owner.name()).line("this.ops = ops;").line("}");
+    ops.forEach(this::opMembers);
+    return source.line("}").toString();
+  }
+
   private void opMembers(OpDef op) {
-    Method method = new Method(
-        "public final %s %s(".formatted(Signature.resultType(op, "V"), Names.method(op)), op.doc(),
+    String type = Signature.resultType(owner, op, "V");
+    String outputs = owner.isCustom()
+        ? "arguments.apply(this.ops, " + Source.javaString(op.name()) + ")"
+        : "apply(" + handle(op) + ", arguments)";
+    Method method = new Method("public final %s %s(".formatted(type, Names.method(op)), op.doc(),
         List.of(returnTag(op)), Signature.ofCall(op), "V", Names.type(op) + "Options<V>",
-        result(op, "apply(" + handle(op) + ", arguments)"));
+        result(op, outputs));
     overloads(method);
-    if (op.takesNumbers()) {
+    if (op.takesNumbers() && !owner.isCustom()) {
       Object[] names = op.operands().stream().map(port -> Names.member(port.name())).toArray();
       numberOverload(op, "V %s, Number %s".formatted(names), "%s, %s, 1".formatted(names));
       numberOverload(op, "Number %s, V %s".formatted(names), "%2$s, %1$s, 0".formatted(names));
@@ -113,8 +139,9 @@ final class JavaWriter {
         "Prepares the op. The tensors are copied, so they may be changed or closed afterwards.",
         List.of("@return a handle for the caller to close"), Signature.ofPreparing(op), "Tensor",
         "Options", "new %s(new PreparedOp(Ops.%s, arguments))".formatted(name, handle(op)));
-    Method call = new Method("public " + Signature.resultType(op, "Tensor") + " call(Scope scope",
-        op.doc(), List.of("@param scope where the op runs and its results belong", returnTag(op)),
+    Method call = new Method(
+        "public " + Signature.resultType(owner, op, "Tensor") + " call(Scope scope", op.doc(),
+        List.of("@param scope where the op runs and its results belong", returnTag(op)),
         Signature.ofPreparedCall(op), "Tensor", "CallOptions",
         result(op, "prepared.apply(scope, arguments)"));
     for (Method method : List.of(of, call)) {
@@ -158,7 +185,7 @@ final class JavaWriter {
 
     String separator = method.head.endsWith("(") || declared.isEmpty() ? "" : ", ";
     source.doc(doc).line("%s%s%s) {", method.head, separator, String.join(", ", declared));
-    source.line("var arguments = new Arguments<%s>()%s;", method.valueType,
+    source.line("var arguments = new %s<%s>()%s;", collector, method.valueType,
         parameters.stream().map(Parameter::binding).collect(joining()));
     if (withOptions) {
       source.line("options.accept(new %s(arguments));", method.optionsType);
@@ -175,7 +202,7 @@ final class JavaWriter {
   }
 
   private void optionsClass(Method method, OpDef op) {
-    String arguments = "Arguments<" + method.valueType + "> arguments";
+    String arguments = collector + "<" + method.valueType + "> arguments";
     source.doc("What is optional for " + op.name() + ". Each setter returns these options.");
     source.line("public static final class %s {", method.optionsType);
     source.line("private final %s;", arguments).line("");
@@ -211,9 +238,9 @@ final class JavaWriter {
   }
 
   /** Returns the expression for the op's result, from the one for the list of its outputs. */
-  private static String result(OpDef op, String outputs) {
+  private String result(OpDef op, String outputs) {
     if (op.outputs().size() > 1) {
-      return "new Ops.%sResult<>(%s)".formatted(Names.type(op), outputs);
+      return "new %s.%sResult<>(%s)".formatted(owner.name(), Names.type(op), outputs);
     }
     return op.outputs().get(0).isVariadic() ? outputs : outputs + ".get(0)";
   }

@@ -35,31 +35,39 @@ final class KotlinWriter {
       Map.entry("boolean_xor", "infix fun %s.xor"));
 
   private final Source source = new Source();
+  private final Owner owner;
 
-  private KotlinWriter() {}
+  private KotlinWriter(Owner owner) {
+    this.owner = owner;
+  }
 
   /** Returns each file's text by its path. */
-  static Map<String, String> write(List<OpDef> ops) {
-    KotlinWriter writer = new KotlinWriter();
+  static Map<String, String> write(List<OpDef> ops, Owner owner) {
+    KotlinWriter writer = new KotlinWriter(owner);
+    Owner file = owner.isCustom() ? owner : new Owner("org.ndops.kotlin", owner.name());
     writer.source.line("@file:Suppress(\"NOTHING_TO_INLINE\")").line("");
-    writer.source.line("package org.ndops.kotlin").line("").line("import org.ndops.*");
+    writer.source.line("package %s", file.packageName()).line("").line("import org.ndops.*");
+    if (owner.isCustom()) {
+      writer.source.line("import org.ndops.kotlin.NamedArgumentsOnly");
+    }
     ops.forEach(writer::op);
-    return Map.of("org/ndops/kotlin/Ops.kt", writer.source.toString());
+    return Map.of(file.path(file.name() + ".kt"), writer.source.toString());
   }
 
   private void op(OpDef op) {
     String method = Names.method(op);
-    functions(op.doc(), "inline fun <V : Any> Ops<V>." + method, Signature.ofCall(op),
-        Signature.resultType(op, "V"), "this." + method + "(");
+    functions(op.doc(), "inline fun <V : Any> %s<V>.%s".formatted(owner.name(), method),
+        Signature.ofCall(op), Signature.resultType(owner, op, "V"), "this." + method + "(");
     if (op.outputs().size() > 1) {
       op.outputs().forEach(output -> component(op, output));
     }
-    if (op.hasPreparedInputs()) {
+    if (op.hasPreparedInputs() && !owner.isCustom()) {
       String type = "Prepared" + Names.type(op);
       functions("Prepares " + op.name() + " for many calls. The caller closes the result.",
           "inline fun prepare" + Names.type(op), Signature.ofPreparing(op), type, type + ".of(");
       functions(op.doc(), "context(scope: Scope) inline operator fun " + type + ".invoke",
-          Signature.ofPreparedCall(op), Signature.resultType(op, "Tensor"), "this.call(scope");
+          Signature.ofPreparedCall(op), Signature.resultType(owner, op, "Tensor"),
+          "this.call(scope");
     }
     if (OPERATORS.containsKey(op.name())) {
       operators(op, "Tensor");
@@ -112,8 +120,9 @@ final class KotlinWriter {
   /** Lets a result be destructured. */
   private void component(OpDef op, Port output) {
     source.doc(kdoc(output.doc()));
-    source.line("operator fun <V : Any> %s.component%d(): %s = %s()", Signature.resultType(op, "V"),
-        output.place() + 1, output.isVariadic() ? "List<V>" : "V", Names.member(output.name()));
+    source.line("operator fun <V : Any> %s.component%d(): %s = %s()",
+        Signature.resultType(owner, op, "V"), output.place() + 1,
+        output.isVariadic() ? "List<V>" : "V", Names.member(output.name()));
   }
 
   private void operators(OpDef op, String type) {

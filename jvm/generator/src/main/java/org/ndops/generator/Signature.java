@@ -54,9 +54,9 @@ record Signature(List<Parameter> requiredInputs, List<Parameter> optionalInputs,
   }
 
   /** Returns the type of the op's result, which is written alike in both languages. */
-  static String resultType(OpDef op, String valueType) {
+  static String resultType(Owner owner, OpDef op, String valueType) {
     if (op.outputs().size() > 1) {
-      return "Ops." + Names.type(op) + "Result<" + valueType + ">";
+      return owner.name() + "." + Names.type(op) + "Result<" + valueType + ">";
     }
     return op.outputs().get(0).isVariadic() ? "List<" + valueType + ">" : valueType;
   }

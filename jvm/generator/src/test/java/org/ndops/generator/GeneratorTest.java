@@ -50,7 +50,7 @@ class GeneratorTest {
   }
 
   private static List<String> publicDeclarations(OpDef op) {
-    return JavaWriter.write(List.of(op)).values().stream().flatMap(String::lines)
+    return JavaWriter.write(List.of(op), Owner.OPS).values().stream().flatMap(String::lines)
         .filter(line -> line.contains("public ")).toList();
   }
 

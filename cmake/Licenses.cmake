@@ -1,0 +1,50 @@
+# Gathers under licenses/ the licences of what the binaries contain; NOTICE says which has what.
+# The texts come from the very packages that were linked. Those that are not found, as on a system
+# other than Debian, are listed in missing-licenses.txt, and ./dev package then refuses.
+
+set(NDOPS_LICENSES ${PROJECT_BINARY_DIR}/licenses)
+set(NDOPS_MISSING_LICENSES ${PROJECT_BINARY_DIR}/missing-licenses.txt)
+file(REMOVE_RECURSE ${NDOPS_LICENSES} ${NDOPS_MISSING_LICENSES})
+file(MAKE_DIRECTORY ${NDOPS_LICENSES}/cpu)
+
+# Copies the first of the candidates that exists.
+function(ndops_collect_license name)
+  foreach(candidate IN LISTS ARGN)
+    if(EXISTS ${candidate})
+      configure_file(${candidate} ${NDOPS_LICENSES}/${name}.txt COPYONLY NO_SOURCE_PERMISSIONS)
+      return()
+    endif()
+  endforeach()
+  file(APPEND ${NDOPS_MISSING_LICENSES} "${name}: tried ${ARGN}\n")
+endfunction()
+
+set(docs /usr/share/doc)
+ndops_collect_license(cpu/OpenBLAS ${docs}/libopenblas-serial-dev/copyright)
+ndops_collect_license(cpu/LAPACK ${docs}/liblapack3/copyright)
+ndops_collect_license(cpu/fmt ${docs}/libfmt-dev/copyright)
+ndops_collect_license(cpu/Highway ${docs}/libhwy-dev/copyright)
+ndops_collect_license(cpu/libjpeg-turbo ${docs}/libjpeg62-turbo-dev/copyright)
+ndops_collect_license(cpu/libpng ${docs}/libpng-dev/copyright)
+ndops_collect_license(cpu/zlib ${docs}/zlib1g-dev/copyright)
+ndops_collect_license(cpu/FlatBuffers ${docs}/libflatbuffers-dev/copyright)
+ndops_collect_license(cpu/protozero ${docs}/libprotozero-dev/copyright)
+ndops_collect_license(cpu/libstdc++ ${docs}/libstdc++6/copyright)
+ndops_collect_license(cpu/GPL-3 /usr/share/common-licenses/GPL-3)
+if(NDOPS_BUILD_CLI)
+  ndops_collect_license(cli/CLI11 ${docs}/libcli11-dev/copyright)
+endif()
+
+# NVIDIA's installer leaves one text for the toolkit; conda keeps each package's in its cache.
+function(ndops_collect_cuda_licenses toolkit)
+  foreach(pair "CUDA-runtime;cuda-cudart-static_linux" "CCCL;cccl-")
+    list(POP_FRONT pair name package)
+    set(candidates ${toolkit}/EULA.txt)
+    file(GLOB records ${toolkit}/conda-meta/${package}*.json)
+    foreach(record IN LISTS records)
+      file(READ ${record} text)
+      string(JSON unpacked ERROR_VARIABLE ignored GET "${text}" extracted_package_dir)
+      list(APPEND candidates ${unpacked}/info/licenses/LICENSE)
+    endforeach()
+    ndops_collect_license(cuda/${name} ${candidates})
+  endforeach()
+endfunction()

@@ -1,0 +1,41 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.ndops</groupId>
+    <artifactId>ndops-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>ndops-natives-cuda</artifactId>
+  <description>The CUDA plug-in, as an add-on to ndops-natives</description>
+
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <!-- The sources jar holds neither libraries nor others' licences. -->
+    <source.excludeResources>true</source.excludeResources>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.ndops</groupId>
+      <artifactId>ndops-natives</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>${ndops.root}/build/lib</directory>
+        <targetPath>${ndops.natives}</targetPath>
+        <includes>
+          <include>libndops_cuda.so</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>${ndops.root}/build/licenses/cuda</directory>
+        <targetPath>META-INF/licenses/ndops-natives-cuda</targetPath>
+      </resource>
+    </resources>
+  </build>
+</project>

@@ -1,0 +1,2 @@
+/** The native libraries of ndops, as resources. */
+module org.ndops.natives {}
