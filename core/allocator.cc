@@ -50,13 +50,30 @@ bool is_mapped(int64_t bytes) {
   return kRecycles && bytes >= kHugePageBytes;
 }
 
-/// Large blocks are mapped directly, on huge pages where the kernel has them: that saves TLB
-/// misses, and freeing one really returns it. Null when the system refuses.
-void* system_allocate(int64_t bytes) {
-  if (!is_mapped(bytes)) {
+/// glibc's posix_memalign looks for more room than a freed block of the same size has, so the heap
+/// would fragment as blocks leave the cache. This aligns by hand instead, and keeps what malloc
+/// gave just before the block.
+void* heap_allocate(int64_t bytes) {
+  if (!kRecycles) {
     void* block = nullptr;
     return posix_memalign(&block, kAlignment, std::max<int64_t>(bytes, 1)) == 0 ? block : nullptr;
   }
+  static_assert(alignof(std::max_align_t) >= sizeof(void*));
+  auto* start = static_cast<std::byte*>(std::malloc(bytes + kAlignment));
+  if (start == nullptr) return nullptr;
+  std::byte* block = start + (kAlignment - reinterpret_cast<uintptr_t>(start) % kAlignment);
+  reinterpret_cast<void**>(block)[-1] = start;
+  return block;
+}
+
+void heap_free(void* block) {
+  std::free(kRecycles ? static_cast<void**>(block)[-1] : block);
+}
+
+/// Large blocks are mapped directly, on huge pages where the kernel has them: that saves TLB
+/// misses, and freeing one really returns it. Null when the system refuses.
+void* system_allocate(int64_t bytes) {
+  if (!is_mapped(bytes)) return heap_allocate(bytes);
   void* mapping = mmap(nullptr, bytes + kHugePageBytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) return nullptr;
@@ -73,7 +90,7 @@ void system_free(void* block, int64_t bytes) {
   if (is_mapped(bytes)) {
     munmap(block, bytes);
   } else {
-    std::free(block);
+    heap_free(block);
   }
 }
 
