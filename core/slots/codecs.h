@@ -32,15 +32,24 @@ struct ImageInfo {
   DType dtype = DType::uint8;
 };
 
+struct JpegSettings {
+  int quality;
+  /// Whether colour is kept at half the height and width.
+  bool halves_color;
+};
+
 /// Describes the picture as it is once upright, without decoding it.
 NDOPS_API inline constinit HelperSlot<ImageInfo(const Tensor& bytes)> image_info{"image_info"};
 
 /// Fills `image`, uint8 or uint16 [height, width, 1 to 4] with the sizes that image_info gave.
-NDOPS_API inline constinit HelperSlot<void(const Tensor& bytes, const Tensor& image)> decode_image{
-    "decode_image"};
+/// With `stored_gray`, the grey of a JPEG is the luma that it holds.
+NDOPS_API inline constinit HelperSlot<void(const Tensor& bytes, bool stored_gray,
+                                           const Tensor& image)>
+    decode_image{"decode_image"};
 
 /// The file for `image`, [height, width, channels] of a kind that `format` holds.
-NDOPS_API inline constinit HelperSlot<Tensor(const Tensor& image, ImageFormat format, int quality)>
+NDOPS_API inline constinit HelperSlot<Tensor(const Tensor& image, ImageFormat format,
+                                             const JpegSettings& jpeg)>
     encode_image{"encode_image"};
 
 }  // namespace ndops::helpers

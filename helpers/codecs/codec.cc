@@ -15,9 +15,9 @@ namespace {
 /// writes whole cache lines.
 constexpr int64_t kBandRows = 64;
 
-std::unique_ptr<ImageReader> open_image(const Tensor& bytes) {
+std::unique_ptr<ImageReader> open_image(const Tensor& bytes, bool stored_gray = false) {
   const std::string_view file(reinterpret_cast<const char*>(bytes.bytes()), bytes.size());
-  return identify_format(file) == ImageFormat::png ? open_png(file) : open_jpeg(file);
+  return identify_format(file) == ImageFormat::png ? open_png(file) : open_jpeg(file, stored_gray);
 }
 
 helpers::ImageInfo upright(const StoredImage& stored) {
@@ -77,9 +77,9 @@ void decode_in_bands(ImageReader& reader, int decoded_channels, const Tensor& im
   }
 }
 
-void decode_image_on_cpu(const LaunchContext& /*context*/, const Tensor& bytes,
+void decode_image_on_cpu(const LaunchContext& /*context*/, const Tensor& bytes, bool stored_gray,
                          const Tensor& image) {
-  const std::unique_ptr<ImageReader> reader = open_image(bytes);
+  const std::unique_ptr<ImageReader> reader = open_image(bytes, stored_gray);
   // The bytes may be a caller's buffer or a mapped file, which another thread can overwrite.
   const helpers::ImageInfo info = upright(reader->stored());
   REQUIRE_TRUE(info.height == image.dim(0) && info.width == image.dim(1),
@@ -87,9 +87,9 @@ void decode_image_on_cpu(const LaunchContext& /*context*/, const Tensor& bytes,
   decode_in_bands(*reader, reader->start(image.dim(2)), image);
 }
 
-Tensor encode_image_on_cpu(const LaunchContext& /*context*/, const Tensor& image,
-                           ImageFormat format, int quality) {
-  return format == ImageFormat::png ? encode_png(image) : encode_jpeg(image, quality);
+Tensor encode_image_on_cpu(const LaunchContext& context, const Tensor& image, ImageFormat format,
+                           const helpers::JpegSettings& jpeg) {
+  return format == ImageFormat::png ? encode_png(image) : encode_jpeg(context, image, jpeg);
 }
 
 REGISTER_HELPER(helpers::image_info, cpu, image_info_on_cpu);

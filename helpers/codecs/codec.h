@@ -36,10 +36,11 @@ class ImageReader {
 };
 
 std::unique_ptr<ImageReader> open_png(std::string_view file);
-std::unique_ptr<ImageReader> open_jpeg(std::string_view file);
+std::unique_ptr<ImageReader> open_jpeg(std::string_view file, bool stored_gray);
 
 /// `image` is as for helpers::encode_image.
 Tensor encode_png(const Tensor& image);
-Tensor encode_jpeg(const Tensor& image, int quality);
+Tensor encode_jpeg(const LaunchContext& context, const Tensor& image,
+                   const helpers::JpegSettings& settings);
 
 }  // namespace ndops::codecs

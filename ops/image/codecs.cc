@@ -5,6 +5,15 @@
 #include "ndops/op.h"
 
 namespace ndops {
+
+enum class JpegChroma : uint8_t { by_quality, full, half };
+
+template <>
+struct Choices<JpegChroma> {
+  static constexpr std::string_view kName = "JpegChroma";
+  static constexpr std::array kValues{"by_quality", "full", "half"};
+};
+
 namespace {
 
 constexpr DTypeSet kSampleDTypes{DType::uint8, DType::uint16};
@@ -73,6 +82,9 @@ DECLARE_OP(decode_image)
     .one_of({DType::uint8, DType::uint16})
     .attr("max_pixels", int64_t{1} << 28,
           "A picture with more pixels is refused before memory is allocated for it.")
+    .attr("stored_gray", false,
+          "True takes the grey of a colour JPEG straight from the file, as OpenCV does. That is "
+          "faster, and differs where colours are saturated.")
     .output("image", "[height, width, channels].", Layout::hwc)
     .helper(helpers::image_info)
     .helper(helpers::decode_image);
@@ -101,7 +113,8 @@ OP_IMPL(decode_image) {
                info.width, info.height, max_pixels);
   const int64_t channels = op.attr<int64_t>("channels");
   const Shape shape{info.height, info.width, channels == 0 ? info.channels : channels};
-  helpers::decode_image(op.launch(), bytes, op.allocate_output("image", shape));
+  helpers::decode_image(op.launch(), bytes, op.attr<bool>("stored_gray"),
+                        op.allocate_output("image", shape));
 }
 
 DECLARE_OP(encode_image)
@@ -114,7 +127,10 @@ DECLARE_OP(encode_image)
            "channels are grey, grey and alpha, RGB and RGBA.",
            Layout::hwc)
     .attr("format", ImageFormat::png, "The file's format.")
-    .attr("quality", 95, "For JPEG, from 1 to 100. Below 90, colour is kept at half resolution.")
+    .attr("quality", 95, "For JPEG, from 1 to 100.")
+    .attr("chroma", JpegChroma::by_quality,
+          "The resolution of a JPEG's colour. by_quality is full from quality 90 and else half. "
+          "half, which OpenCV and Pillow write, is quicker and smaller but smears thin lines.")
     .output("bytes", kBytesDoc, Layout::encoded)
     .helper(helpers::encode_image);
 
@@ -148,10 +164,16 @@ DECLARE_SHAPE_FN(encode_image) {
 }
 
 OP_IMPL(encode_image) {
+  // From this quality up, halved colour would be the larger loss.
+  constexpr int kFullColorQuality = 90;
+  const auto quality = static_cast<int>(op.attr<int64_t>("quality"));
+  const auto chroma = op.attr<JpegChroma>("chroma");
+  const bool halves =
+      chroma == JpegChroma::by_quality ? quality < kFullColorQuality : chroma == JpegChroma::half;
   const Tensor image = op.contiguous_input("image");
   op.set_output("bytes",
                 helpers::encode_image(op.launch(), image.reshape(picture_shape(image.spec())),
-                                      op.attr<ImageFormat>("format"), op.attr<int64_t>("quality")));
+                                      op.attr<ImageFormat>("format"), {quality, halves}));
 }
 
 }  // namespace ndops

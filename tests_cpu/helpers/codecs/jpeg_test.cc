@@ -6,6 +6,7 @@
 #include "ndops/runtime.h"
 #include "tests_cpu/formats/file_bytes.h"
 #include "tests_cpu/helpers/codecs/sample_files.h"
+#include "tests_cpu/support/support.h"
 
 namespace ndops::test {
 namespace {
@@ -161,6 +162,34 @@ TEST(Jpeg, EncodesFaithfullyAndSmallerAtLowerQuality) {
     const Tensor coarse = call("encode_image", {image}, {{"format", "jpeg"}, {"quality", 30}})[0];
     EXPECT_LE(largest_error(decode_image(as_string(fine)), jpeg), kJpegError);
     EXPECT_LT(coarse.size(), fine.size());
+  }
+}
+
+TEST(Jpeg, EncodesStripesAsOnePictureOnAnyThreads) {
+  // Thirteen stripes, so that the restart markers wrap. Full colour keeps every block on its own,
+  // so a slice that is encoded whole must give the same pixels.
+  const Tensor image = Random(1).tensor(DType::uint8, {1603, 1021, 3}, 0, 255);
+  const auto encode = [](const Tensor& pixels, const char* chroma, int threads) {
+    return as_string(call("encode_image", {pixels}, {{"format", "jpeg"}, {"chroma", chroma}},
+                          {.threads = threads})[0]);
+  };
+  const std::string full = encode(image, "full", 3);
+  EXPECT_TRUE(full == encode(image, "full", 1));
+  EXPECT_TRUE(matches(decode_image(full).slice(1, 0, 64),
+                      decode_image(encode(image.slice(1, 0, 64), "full", 1))));
+  const std::string half = encode(image, "half", 3);
+  EXPECT_LT(half.size(), full.size());
+  // Halved colour is smoothed across blocks as it is decoded, so the slice's last column differs.
+  EXPECT_TRUE(matches(decode_image(half).slice(1, 0, 63),
+                      decode_image(encode(image.slice(1, 0, 64), "half", 1)).slice(1, 0, 63)));
+}
+
+TEST(Jpeg, GivesItsStoredGrey) {
+  for (const JpegColors colors :
+       {JpegColors::grey, JpegColors::ycbcr, JpegColors::rgb, JpegColors::cmyk}) {
+    const std::string file = JpegFile{.colors = colors}.bytes();
+    EXPECT_TRUE(matches(decode_image(file, {{"channels", 2}, {"stored_gray", true}}),
+                        decode_image(file, {{"channels", 2}}), kJpegError));
   }
 }
 
