@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/pixel_types.h"
 #include "ndops/helper_slot.h"
 #include "ndops/tensor.h"
 
@@ -23,6 +24,6 @@ namespace ndops::helpers {
 /// [batch, channels, height, width] if `planar`. Both are contiguous and not empty.
 NDOPS_API inline constinit HelperSlot<void(const Tensor& images, const ChannelScaling& scaling,
                                            bool planar, const Tensor& result)>
-    normalize_image{"normalize_image"};
+    normalize_image{"normalize_image", InCudaPlugin{}};
 
 }  // namespace ndops::helpers

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/integer_math.h"
 #include "core/slots/normalize_image.h"
+#include "helpers/image/pixel_ranges.h"
 #include "helpers/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -55,7 +55,7 @@ void normalize_range(const Tensor& images, const ChannelScaling& scaling, bool p
                      const Tensor& result, int64_t begin, int64_t end) {
   const int64_t area = images.dim(1) * images.dim(2);
   const int64_t channels = images.dim(3);
-  dispatch<DTypeSet{DType::uint8, DType::float32}>(images.dtype(), [&]<class T>() {
+  dispatch<kPixelTypes>(images.dtype(), [&]<class T>() {
     constexpr std::array kRuns{normalize_run<T, 1>, normalize_run<T, 2>, normalize_run<T, 3>,
                                normalize_run<T, 4>};
     while (begin < end) {
@@ -81,16 +81,9 @@ HWY_EXPORT(normalize_range);
 
 void normalize_image(const LaunchContext& context, const Tensor& images,
                      const ChannelScaling& scaling, bool planar, const Tensor& result) {
-  // Ranges that start on whole cache lines keep the stores aligned.
-  constexpr int64_t kBlockPixels = 64;
-  constexpr int64_t kGrainBlocks = 256;
-  const int64_t pixels = images.size() / images.dim(3);
-  const auto run = HWY_DYNAMIC_DISPATCH(normalize_range);
-  context.parallel_for(ceil_divide(pixels, kBlockPixels), kGrainBlocks,
-                       [&](int64_t begin, int64_t end) {
-                         run(images, scaling, planar, result, begin * kBlockPixels,
-                             std::min(end * kBlockPixels, pixels));
-                       });
+  for_aligned_ranges(context, images.size() / images.dim(3), [&](int64_t begin, int64_t end) {
+    HWY_DYNAMIC_DISPATCH(normalize_range)(images, scaling, planar, result, begin, end);
+  });
 }
 
 }  // namespace

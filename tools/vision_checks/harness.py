@@ -79,11 +79,15 @@ class Ndops:
         return float(json.loads(printed.splitlines()[-1])["median_ms"])
 
 
-def require_close(got: Array, expected: Array, tolerance: float = 0) -> None:
+def require_same_type(got: Array, expected: Array) -> None:
     if (got.dtype, got.shape) != (expected.dtype, expected.shape):
         raise Mismatch(
             f"got {got.dtype}{list(got.shape)}, expected {expected.dtype}{list(expected.shape)}"
         )
+
+
+def require_close(got: Array, expected: Array, tolerance: float = 0) -> None:
+    require_same_type(got, expected)
     close = np.isclose(
         got.astype(np.float64), expected.astype(np.float64), 0, tolerance, equal_nan=True
     )
