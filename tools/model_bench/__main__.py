@@ -8,8 +8,9 @@ from . import peers
 from .chart import speed_up_chart
 from .costs import BATCH, cost_table
 from .networks import NETWORKS, cached_network
-from .race import CORES, ROUNDS, Failure, Result, fma_peak, race
-from .report import on_threads, setting, speed_table
+from .race import Result, fma_peak, race
+from .report import setting, speed_table
+from .timing import CORES, ROUNDS, Failure, on_threads
 
 METHOD = f"""\
 A time is the lowest median of {ROUNDS} turns. A speed-up is the peer's time over that of ndops.

@@ -7,7 +7,7 @@ The background is left clear, and the colours are mid-tones that suit light and 
 import math
 
 from .race import Result
-from .report import on_threads
+from .timing import on_threads
 
 GREY = "#7d8590"
 PEER_COLORS = ["#3987e5", "#d9772b"]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from .networks import Network, cached_network
 from .peers import ONNX_RUNTIME
-from .race import NDOPS, ndops_command, output_of, race, wait_for_rest
-from .report import markdown
+from .race import ndops_command, output_of, race
+from .timing import NDOPS, markdown, wait_for_rest
 
 BATCH = 10
 STARTS = 5

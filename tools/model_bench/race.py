@@ -2,11 +2,8 @@
 
 import json
 import math
-import os
-import statistics
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,18 +13,11 @@ import numpy as np
 from . import peers
 from .builder import Array
 from .networks import Network
+from .timing import CORES, LEAST_RUNS, NDOPS, ROUNDS, Failure, median_ms, wait_for_rest
 
-NDOPS = "ndops"
-ROUNDS = 3
 TURN_MS = 250
-LEAST_RUNS = 3
 # Of the distance between two answers, relative to the spread of ONNX Runtime's.
 TOLERANCE = 5e-4
-CORES = os.sched_getaffinity(0)
-
-
-class Failure(Exception):
-    """No fair time can be given."""
 
 
 @dataclass(frozen=True)
@@ -49,28 +39,6 @@ def output_of(*command: str | Path) -> str:
 def ndops_command(build: Path, network: Network, threads: int) -> list[str]:
     inputs = [f"--input={name}={file}" for name, file in network.inputs.items()]
     return [str(build / "bin/ndops"), "run", str(network.file), *inputs, f"--threads={threads}"]
-
-
-def wait_for_rest() -> None:
-    """The peers' workers spin for a while after a run, and would slow whoever runs next."""
-    if os.sched_getaffinity(0) != CORES:
-        raise Failure("a peer left this thread pinned, and ndops would inherit that")
-    for _ in range(200):
-        before = time.process_time()
-        time.sleep(0.025)
-        if time.process_time() - before < 0.002:
-            return
-    raise Failure("the peers' threads do not come to rest")
-
-
-def median_ms(run: peers.Runner) -> float:
-    run()  # The last turn took the caches.
-    times: list[float] = []
-    while len(times) < LEAST_RUNS or sum(times) < TURN_MS:
-        start = time.perf_counter()
-        run()
-        times.append(1e3 * (time.perf_counter() - start))
-    return statistics.median(times)
 
 
 def require_agreement(engine: str, actual: dict[str, Array], expected: dict[str, Array]) -> None:
@@ -98,7 +66,7 @@ def race(build: Path, network: Network, threads: int, rivals: Iterable[str]) -> 
         for turn in range(ROUNDS):
             for peer, run in runners.items():
                 wait_for_rest()
-                best[peer] = min(best[peer], median_ms(run))
+                best[peer] = min(best[peer], median_ms(run, TURN_MS))
             # Until ours is known, the fastest peer's time stands in for it.
             estimate = best[NDOPS] if turn else min(best.values())
             options = [f"--repeat={max(LEAST_RUNS, math.ceil(TURN_MS / estimate))}"]

@@ -1,31 +1,17 @@
 """Words and Markdown tables for what was measured."""
 
-import platform
-import re
 import statistics
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from . import peers
-from .race import CORES, NDOPS, Result, output_of
-
-
-def on_threads(count: int) -> str:
-    return f"{count} thread{'' if count == 1 else 's'}"
-
-
-def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head, *body = (f"| {' | '.join(row)} |" for row in (header, *rows))
-    return "\n".join([head, "|---" * len(header) + "|", *body])
+from .race import Result, output_of
+from .timing import NDOPS, machine, markdown
 
 
 def setting(build: Path) -> str:
-    named = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     versions = [output_of(build / "bin/ndops", "--version").strip()]
     versions += [f"{peer} {module.__version__}" for peer, module in peers.installed().items()]
-    return (
-        f"{named[1] if named else platform.machine()}, {len(CORES)} cores. {', '.join(versions)}."
-    )
+    return f"{machine()}. {', '.join(versions)}."
 
 
 def speed_table(results: dict[str, Result], peak: float | None) -> str:
