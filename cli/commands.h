@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/execution.h"
+#include "cli/picture_input.h"
 #include "ndops/attribute.h"
 #include "ndops/model.h"
 
@@ -44,6 +45,7 @@ struct RunArguments {
   ModelArguments model;
   std::vector<NamedText> inputs;
   std::vector<NamedText> outputs;
+  PictureOptions pictures;
   bool profile = false;
   std::string trace_file;
   Execution execution;

@@ -2,10 +2,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include <charconv>
 #include <cstdio>
 #include <limits>
 #include <memory>
 #include <new>
+#include <sstream>
 
 #include "cli/commands.h"
 #include "ndops/runtime.h"
@@ -109,13 +111,39 @@ void add_model_options(CLI::App& command, ModelArguments& model) {
              "REWRITE");
 }
 
+void add_picture_options(CLI::App& command, PictureOptions& options) {
+  const auto add_list = [&]<class T>(const std::string& flag, const std::string& form,
+                                     const std::string& help, size_t most, std::vector<T>& values) {
+    const auto parse = [flag, form, most, &values](const std::string& text) {
+      // The added comma gives a last, empty part if the text ends in one.
+      std::istringstream parts(text + ",");
+      for (std::string part; std::getline(parts, part, ',');) {
+        T& value = values.emplace_back();
+        const auto [end, error] = std::from_chars(part.data(), part.data() + part.size(), value);
+        if (error != std::errc() || end != part.data() + part.size() || values.size() > most ||
+            (std::is_integral_v<T> && value <= 0)) {
+          throw CLI::ValidationError(flag, fmt::format("expected {}, got {}", form, text));
+        }
+      }
+    };
+    command.add_option_function<std::string>(flag, parse, help)->type_name(form);
+  };
+  add_list("--size", "HEIGHT[,WIDTH]", "Resize pictures (default: to the input's fixed size)", 2,
+           options.size);
+  add_list("--mean", "R[,G,B]", "Subtract this from pixels that go from 0 to 1", 4, options.mean);
+  add_list("--std", "R[,G,B]", "Then divide them by this", 4, options.deviation);
+}
+
 void add_run(CLI::App& app) {
   const auto arguments = std::make_shared<RunArguments>();
   CLI::App& command = *app.add_subcommand("run", "Run a model on files");
   add_model_options(command, arguments->model);
-  add_pairs(command, "--input", "NAME=FILE", "An input: .npy, PNG or JPEG", arguments->inputs);
+  add_pairs(command, "--input", "NAME=FILE", "An input: .npy, PNG, JPEG or a folder of pictures",
+            arguments->inputs);
   add_pairs(command, "--output", "NAME=FILE",
-            "Any named value to write (default: a summary of the outputs)", arguments->outputs);
+            "Any named value to write (default: a summary); with a folder, {} is a picture's name",
+            arguments->outputs);
+  add_picture_options(command, arguments->pictures);
   command.add_flag("--profile", arguments->profile, "Print the time and speed of each node");
   command.add_option("--trace", arguments->trace_file, "Write those times as a Chrome trace")
       ->type_name("FILE");

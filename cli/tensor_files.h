@@ -12,8 +12,20 @@ namespace ndops::cli {
 
 enum class FileFormat : uint8_t { npy, png, jpeg, other };
 
+FileFormat format_of_content(const Tensor& bytes);
+FileFormat format_of_extension(const std::filesystem::path& path);
+
+/// Runs `action`, and reports its errors as the file's rather than as those of a codec op, which
+/// the user did not ask for.
+Tensor blaming_file(const std::string& path, FunctionRef<Tensor()> action);
+
+/// [height, width, channels], as uint8 or uint16 as stored. 0 channels gives 1, 3 or 4, as stored.
+Tensor decode_picture(const Tensor& bytes, int64_t channels);
+
 /// A .npy file's array as it is, or a picture fitted to `layout`.
 Tensor read_input(const std::string& path, Layout layout);
+/// The same for a file that has been read.
+Tensor decode_input(const Tensor& bytes, const std::string& path, Layout layout);
 
 class OutputFile {
  public:

@@ -233,5 +233,100 @@ TEST_F(Cli, RunsInspectsAndConvertsModels) {
   EXPECT_THAT(error_of("run model.ndg --input x", 2), HasSubstr("NAME=FILE"));
 }
 
+class CliPictures : public Cli {
+ protected:
+  /// The start of a call that runs a model which gives its input back.
+  std::string echo(DType dtype, const Shape& shape) const {
+    Graph graph;
+    graph.add_output("y", graph.op("identity", {graph.placeholder("x", dtype, shape)}));
+    save_graph(graph, folder / "echo.ndg");
+    return "run echo.ndg --input x=";
+  }
+
+  Tensor fed(DType dtype, const Shape& shape, const std::string& words) const {
+    EXPECT_EQ(output_of(echo(dtype, shape) + words + " --output y=y.npy"), "");
+    return load_npy(folder / "y.npy");
+  }
+
+  static constexpr int64_t kAny = kUnknownSize;
+};
+
+TEST_F(CliPictures, TakeTheInputsLayoutAndChannels) {
+  const Tensor planar = fed(DType::uint8, {kAny, 3, kAny, kAny}, "colour.png");
+  EXPECT_EQ(planar.shape(), (Shape{1, 3, 1, 2}));
+  EXPECT_THAT(planar.to_vector<uint8_t>(), ElementsAre(1, 4, 2, 5, 3, 6));
+  EXPECT_THAT(fed(DType::uint8, {kAny, kAny, 3}, "grey.png").to_vector<uint8_t>(),
+              ElementsAre(9, 9, 9, 0, 0, 0, 9, 9, 9));
+  EXPECT_EQ(fed(DType::uint8, {kAny, kAny}, "colour.png").shape(), (Shape{1, 2}));
+  EXPECT_EQ(fed(DType::uint8, {1, kAny, kAny, kAny}, "grey.png").shape(), (Shape{1, 1, 3, 1}));
+  EXPECT_EQ(fed(DType::uint8, {kAny}, "grey.png").size(), std::ssize(folder.read("grey.png")));
+}
+
+TEST_F(CliPictures, AreResizedAndNormalised) {
+  // The rows are the same, and the columns lie a quarter and three quarters between the pixels.
+  EXPECT_THAT(fed(DType::uint8, {2, 6}, "grey.png").to_vector<uint8_t>(),
+              ElementsAre(9, 7, 2, 2, 7, 9, 9, 7, 2, 2, 7, 9));
+  EXPECT_EQ(fed(DType::float16, {3, kAny, kAny}, "grey.png --size 5,7").spec(),
+            (TensorSpec{DType::float16, {3, 5, 7}}));
+  EXPECT_EQ(fed(DType::float32, {kAny, kAny, 3}, "grey.png --size 5").shape(), (Shape{5, 5, 3}));
+
+  const auto are_near = [](const std::vector<float>& expected) {
+    return ::testing::Pointwise(::testing::FloatNear(1e-6F), expected);
+  };
+  EXPECT_THAT(fed(DType::float32, {kAny, kAny}, "grey.png").to_vector<float>(),
+              are_near({9 / 255.0F, 0, 9 / 255.0F}));
+  EXPECT_THAT(
+      fed(DType::float32, {3, kAny, kAny}, "colour.png --mean 0,1,-1 --std 0.5").to_vector<float>(),
+      are_near({2 / 255.0F, 8 / 255.0F, 4 / 255.0F - 2, 10 / 255.0F - 2, 6 / 255.0F + 2,
+                12 / 255.0F + 2}));
+  save_npy(folder / "deep.npy", Tensor::of<uint16_t>({65535, 13107}, {1, 2}));
+  output_of("op identity deep.npy --output deep.png");
+  EXPECT_THAT(fed(DType::float32, {kAny, kAny}, "deep.png").to_vector<float>(),
+              are_near({1, 0.2F}));
+}
+
+TEST_F(CliPictures, RefuseFlagsThatCannotApply) {
+  const std::string run = echo(DType::float32, {1, 3, 8, 8});
+  EXPECT_THAT(error_of(run + "grey.png --size 9"), HasSubstr("--size is 9,9, but"));
+  EXPECT_THAT(error_of(run + "grey.png --mean 1,2"), HasSubstr("got 2 for 3 channels"));
+  EXPECT_THAT(error_of(run + "grey.png --std 0"), HasSubstr("cannot be 0"));
+  EXPECT_THAT(error_of(run + "numbers.npy --size 8"), HasSubstr("no input is one"));
+  EXPECT_THAT(error_of("run echo.ndg --input z=grey.png"), HasSubstr("no input 'z'"));
+  for (const std::string flag :
+       {"--size 0", "--size 1,2,3", "--size 8x8", "--mean 1,", "--std a"}) {
+    EXPECT_THAT(error_of(fmt::format("{}grey.png {}", run, flag), 2), HasSubstr("expected"));
+  }
+  EXPECT_THAT(error_of(echo(DType::uint8, {kAny, kAny}) + "grey.png --mean 1"),
+              HasSubstr("are for floats"));
+  EXPECT_THAT(error_of(echo(DType::float32, {1, 8, 8, 8}) + "grey.png"),
+              HasSubstr("1, 3 or 4 channels"));
+}
+
+TEST_F(CliPictures, AFolderGoesOnPastABadFile) {
+  std::filesystem::create_directory(folder / "in");
+  folder.write("in/a.png", folder.read("grey.png"));
+  folder.write("in/b.JPG", "\xFF\xD8 cut short");
+  folder.write("in/c.d.png", folder.read("colour.png"));
+  folder.write("in/notes.txt", "");
+  const std::string run = echo(DType::uint8, {kAny, kAny, 3}) + "in ";
+  EXPECT_THAT(error_of(run + "--output 'y=out/{}.npy'"),
+              AllOf(HasSubstr("leaving out 1 other item"), HasSubstr("[3/3] in/c.d.png\n"),
+                    HasSubstr("ndops: 1 of 3 pictures failed:\n  in/b.JPG: ")));
+  EXPECT_EQ(load_npy(folder / "out/a.npy").shape(), (Shape{1, 3, 3}));
+  EXPECT_EQ(load_npy(folder / "out/c.d.npy").shape(), (Shape{1, 2, 3}));
+  EXPECT_FALSE(std::filesystem::exists(folder / "out/b.npy"));
+
+  std::filesystem::remove(folder / "in/b.JPG");
+  EXPECT_THAT(output_of(run), AllOf(StartsWith("in/a.png: y: uint8[1, 3, 3]"),
+                                    HasSubstr("in/c.d.png: y: uint8[1, 2, 3]")));
+  EXPECT_THAT(error_of(run + "--output y=y.npy"), HasSubstr("needs {}"));
+  EXPECT_THAT(error_of(run + "--output 'z={}.npy'"), HasSubstr("no value is called 'z'"));
+  EXPECT_THAT(error_of(run + "--output 'y=./in/{}.png'"), HasSubstr("is also an input"));
+  EXPECT_THAT(error_of(run + "--profile"), HasSubstr("is a folder"));
+  folder.write("in/a.jpg", "");
+  EXPECT_THAT(error_of(run + "--output 'y={}.npy'"), HasSubstr("is also an output for in/a.jpg"));
+  EXPECT_THAT(error_of("run echo.ndg --input x=out"), HasSubstr("has no .png"));
+}
+
 }  // namespace
 }  // namespace ndops::test
