@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "graph/builder.h"
 #include "graph/intrinsics.h"
+#include "graph/run/stages.h"
 #include "graph/splice.h"
 #include "graph/value_type.h"
 
@@ -38,13 +39,17 @@ void require_free(const Builder& builder, std::string_view name, ValueId id) {
   REQUIRE_TRUE(found == builder.names.end() || found->second == id, "the name '{}' is taken", name);
 }
 
-/// `value`, checked to have the placeholder's type now or else when it runs.
-Value bound_to(Graph& target, const Placeholder& placeholder, Value value) {
+/// `value`, checked to have the placeholder's type now or else when it runs. The check also marks
+/// where a stage begins, so the input of a network has one unless its shape is known.
+Value bound_to(Graph& target, const Placeholder& placeholder, Value value, bool is_network) {
   const ValueType type = target.type(value);
   REQUIRE_TRUE(graph::may_be(type, placeholder.type), "the input '{}' must be {}, got {}",
                placeholder.name, placeholder.type, type);
   const std::optional<Shape>& shape = placeholder.type.shape;
-  if (!shape || graph::implies(type, placeholder.type)) return value;
+  const bool may_be_open = is_network && type.dtype && !type.is_list && !type.is_static() &&
+                           target.node(value).op != "placeholder";
+  if (!may_be_open && (!shape || graph::implies(type, placeholder.type))) return value;
+  if (!shape) return target.op("expect_shape", {value}, {{"any_rank", true}});
   return target.op("expect_shape", {value}, {{"shape", IntList(shape->begin(), shape->end())}});
 }
 
@@ -98,13 +103,14 @@ Values Graph::include(const Graph& other, const std::map<std::string, Value>& in
   const Builder& source = *other.builder_;
   source.require_outermost("a graph that is still being built");
   if (!prefix.empty()) builder_->require_outermost("a name");
+  const bool is_network = std::ranges::any_of(source.ir.nodes(), graph::is_layer);
   std::vector<std::string> known;
   ValueIds arguments;
   for (const Placeholder& placeholder : source.placeholders) {
     known.push_back(placeholder.name);
     Value argument;
     if (const auto found = inputs.find(placeholder.name); found != inputs.end()) {
-      argument = bound_to(*this, placeholder, found->second);
+      argument = bound_to(*this, placeholder, found->second, is_network);
     } else if (placeholder.default_value.defined()) {
       argument = constant(placeholder.default_value);
     }

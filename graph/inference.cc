@@ -196,6 +196,12 @@ std::vector<ValueInfo> infer_while(const Ir& ir, const Node& node, size_t state_
   return outputs;
 }
 
+std::vector<ValueInfo> infer_stage(const Ir& body) {
+  std::vector<ValueInfo> outputs(body.results.size());
+  for (size_t k = 0; k < outputs.size(); ++k) outputs[k].type = result_type(body, k);
+  return outputs;
+}
+
 }  // namespace
 
 bool all_static(const Ir& ir, const ValueIds& ids) {
@@ -237,6 +243,7 @@ std::vector<ValueInfo> infer(const Ir& ir, Node& node, int output_count, OnMisfi
   const OpDef& op = *node.op;
   if (&op == &intrinsics().if_else) return infer_if(ir, node);
   if (&op == &intrinsics().while_loop) return infer_while(ir, node, output_count);
+  if (&op == &intrinsics().stage) return infer_stage(*node.bodies[0]);
 
   check_inputs(ir, node);
   standardize(ir, node, on_misfit);
@@ -260,6 +267,11 @@ std::vector<ValueInfo> infer(const Ir& ir, Node& node, int output_count, OnMisfi
     outputs[k].type.is_list = is_list_port(op, port_at(op.outputs, k));
   }
   if (as_list_op(op) == ListOp::size) outputs[0].type.shape = Shape{};
+  // Each run checks it, so what follows may rely on it.
+  if (&op == &intrinsics().expect_shape && !has_known_inputs(ir, node)) {
+    outputs[0].type.shape =
+        expected_shape(node.attribute<IntList>("shape"), node.attribute<bool>("any_rank"));
+  }
   return outputs;
 }
 

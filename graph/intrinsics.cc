@@ -1,5 +1,6 @@
 #include "graph/intrinsics.h"
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <utility>
@@ -32,11 +33,13 @@ OpDef op(std::string name, std::vector<PortDef> inputs, PortDef output,
 
 OpDef make_expect_shape() {
   OpDef expect = op("expect_shape", {port("x")}, like("result", "x"),
-                    {{.name = "shape", .type = AttrType::int_list}});
+                    {{.name = "shape", .type = AttrType::int_list, .default_value = IntList{}},
+                     {.name = "any_rank", .type = AttrType::boolean, .default_value = false}});
   expect.inputs[0].viewed = true;
   expect.infer_shapes = [](ShapeContext& call) {
     const TensorSpec& x = call.input("x");
-    const ValueType expected{x.dtype, Shape(call.attr<IntList>("shape"))};
+    const ValueType expected{
+        x.dtype, expected_shape(call.attr<IntList>("shape"), call.attr<bool>("any_rank"))};
     REQUIRE_TRUE(may_be(type_of(x), expected), "expected {}, got {}", expected, x);
     call.set_output("result", x.dtype, x.shape);
   };
@@ -85,10 +88,19 @@ const Intrinsics& intrinsics() {
                           op("constant", {}, port("value")),
                           op("if", {operands}, results),
                           op("while", {operands}, results),
+                          op("stage", {operands}, results),
                           make_expect_shape(),
                           make_list_ops()};
   }();
   return *all;
+}
+
+std::optional<Shape> expected_shape(const IntList& shape, bool any_rank) {
+  if (any_rank) return std::nullopt;
+  Shape known(shape);
+  std::ranges::replace(known, kUnknownSize, int64_t{1});
+  element_count(known);
+  return Shape(shape);
 }
 
 std::optional<ListOp> as_list_op(const OpDef& op) {

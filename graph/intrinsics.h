@@ -34,7 +34,10 @@ struct Intrinsics {
   OpDef constant;
   OpDef if_else;
   OpDef while_loop;
-  /// A view of x, which must have the attribute `shape`, where kUnknownSize allows any size.
+  /// Runs its one body on its inputs. Only plans have it: see run/stages.h.
+  OpDef stage;
+  /// A view of x, which must have the attribute `shape`, where kUnknownSize allows any size. With
+  /// `any_rank` it checks nothing, and only marks where a stage may begin.
   OpDef expect_shape;
   /// By ListOp. Their ports called "list" are lists, and all others tensors.
   std::array<OpDef, kListOpCount> lists;
@@ -46,6 +49,9 @@ const Intrinsics& intrinsics();
 inline bool is_source(const OpDef& op) {
   return &op == &intrinsics().placeholder || &op == &intrinsics().constant;
 }
+
+/// What an expect_shape node with these attributes asks for.
+std::optional<Shape> expected_shape(const IntList& shape, bool any_rank);
 
 std::optional<ListOp> as_list_op(const OpDef& op);
 

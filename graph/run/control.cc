@@ -19,8 +19,9 @@ bool holds(const Datum& condition, const LaunchContext& context) {
 
 void run_branch(const Step& step, std::span<Datum> inputs, const LaunchContext& context,
                 std::span<Datum> results, Profiler* profiler) {
-  Program& branch = *step.bodies[holds(inputs[0], context) ? 0 : 1];
-  branch.run(inputs.subspan(1), branch.ir().results, context, results, profiler);
+  const bool is_stage = step.bodies.size() == 1;
+  Program& branch = *step.bodies[is_stage || holds(inputs[0], context) ? 0 : 1];
+  branch.run(inputs.subspan(is_stage ? 0 : 1), branch.ir().results, context, results, profiler);
 }
 
 void run_loop(const Step& step, std::span<Datum> inputs, const LaunchContext& context,

@@ -25,7 +25,7 @@ bool has_strings(const Ir& ir, const ValueIds& ids) {
 }
 
 StepKind kind_of(const Ir& ir, const Node& node) {
-  if (node.op == &intrinsics().if_else) return StepKind::branch;
+  if (node.op == &intrinsics().if_else || node.op == &intrinsics().stage) return StepKind::branch;
   if (node.op == &intrinsics().while_loop) return StepKind::loop;
   if (as_list_op(*node.op)) return StepKind::list;
   return is_static_op(ir, node) ? StepKind::op : StepKind::dynamic_op;

@@ -25,6 +25,7 @@ enum class StepKind : uint8_t {
   /// Nothing to do: its outputs are empty, or were written in place by earlier steps.
   nothing,
   list,
+  /// An `if`, or a stage, which has one body and no condition.
   branch,
   loop,
 };

@@ -28,8 +28,10 @@ SharedTensor fetch(const Constant& constant, Device device, const LaunchContext&
 void prepare_bodies(const Ir& ir, Step& step, Environment& environment,
                     const LaunchContext& context) {
   const Node& node = *step.node;
-  const size_t first_parameter = step.kind == StepKind::branch ? 1 : 0;
-  const size_t first_captured = step.kind == StepKind::branch ? 1 : node.outputs.size();
+  const size_t first_parameter = node.op == &intrinsics().if_else ? 1 : 0;
+  const size_t first_captured =
+      step.kind == StepKind::branch ? first_parameter : node.outputs.size();
+  const bool is_stage = node.op == &intrinsics().stage;
   std::vector<ConstantPtr> fixed;
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     const ConstantPtr constant = constant_node(ir, node.inputs[i]);
@@ -37,7 +39,8 @@ void prepare_bodies(const Ir& ir, Step& step, Environment& environment,
     if (i >= first_parameter) fixed.push_back(i < first_captured ? nullptr : constant);
   }
   for (const auto& body : node.bodies) {
-    step.bodies.push_back(std::make_shared<Program>(environment, body, fixed, Program::kBody));
+    step.bodies.push_back(std::make_shared<Program>(environment, body, fixed, Program::kBody,
+                                                    /*gives_up=*/!is_stage));
   }
 }
 

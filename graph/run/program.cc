@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "graph/builder.h"
+#include "graph/run/stages.h"
 #include "graph/splice.h"
 #include "graph/value_type.h"
 #include "ndops/cancellation.h"
@@ -41,11 +42,12 @@ std::unique_lock<std::mutex> lock_unless_stopped(std::mutex& mutex, const Launch
 }  // namespace
 
 Program::Program(Environment& environment, std::shared_ptr<const Ir> ir,
-                 std::vector<ConstantPtr> fixed, Receiver receiver)
+                 std::vector<ConstantPtr> fixed, Receiver receiver, bool gives_up)
     : environment_(environment),
       ir_(std::move(ir)),
       fixed_(std::move(fixed)),
-      receiver_(receiver) {}
+      receiver_(receiver),
+      gives_up_(gives_up) {}
 
 Graph Program::specialize(const Signature& signature, std::span<const ValueId> wanted,
                           std::vector<RewriteReport>* report) const {
@@ -65,6 +67,8 @@ Graph Program::specialize(const Signature& signature, std::span<const ValueId> w
   const ValueIds moved =
       splice(target, *ir_, arguments, wanted, {.takes_known_branches = takes_known_branches});
   for (const ValueId id : wanted) target.results.push_back(moved[id]);
+  // Constants reach a stage's own plans only once they are folded.
+  if (takes_known_branches) split_off_stages(target);
   environment_.optimizer.optimize(graph, report);
   return graph;
 }
@@ -88,11 +92,14 @@ std::shared_ptr<const Plan> Program::make_plan(std::span<const Datum> arguments,
     const std::lock_guard lock(mutex_);
     if (auto made_meanwhile = find_plan(arguments, wanted, context.device)) return made_meanwhile;
   }
-  const bool for_any_shape = receiver_ == kBody && ++plans_made_ > kMaxBodyPlans;
+  const bool for_any_shape = gives_up_ && ++plans_made_ > kMaxBodyPlans;
   Signature signature;
   for (const Datum& argument : arguments) {
+    const ValueId parameter = ir_->parameters[signature.size()];
     auto& type = signature.emplace_back();
-    if (is_set(argument)) type = for_any_shape ? without_shape(argument.type()) : argument.type();
+    if (!is_set(argument)) continue;
+    type = argument.type();
+    if (for_any_shape || is_only_decoded(*ir_, parameter)) type = without_shape(*type);
   }
   Graph graph = specialize(signature, wanted, nullptr);
   auto plan = std::make_shared<Plan>(lay_out(std::move(Builder::of(graph).ir), context.device));

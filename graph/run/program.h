@@ -26,8 +26,9 @@ class Program {
   static constexpr Receiver kBody = Receiver::graph;
 
   /// `fixed` has, for each parameter, null or the value that it takes when it gets no argument.
+  /// One that `gives_up` makes a plan for any shapes once it has met several.
   Program(Environment& environment, std::shared_ptr<const Ir> ir, std::vector<ConstantPtr> fixed,
-          Receiver receiver);
+          Receiver receiver, bool gives_up = false);
 
   const Ir& ir() const { return *ir_; }
 
@@ -63,6 +64,7 @@ class Program {
   std::shared_ptr<const Ir> ir_;
   std::vector<ConstantPtr> fixed_;
   Receiver receiver_;
+  bool gives_up_;
 
   /// Held while planning, so that threads which start together plan only once.
   std::mutex planning_;
