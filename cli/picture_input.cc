@@ -14,11 +14,6 @@ bool may_count_channels(int64_t size) {
   return size == 1 || size == 3 || size == 4;
 }
 
-Tensor per_channel(const std::vector<double>& values, double fallback) {
-  return Tensor::of(values.empty() ? std::vector<float>{static_cast<float>(fallback)}
-                                   : std::vector<float>(values.begin(), values.end()));
-}
-
 }  // namespace
 
 PictureInput::PictureInput(Placeholder placeholder, PictureOptions options)
@@ -68,16 +63,12 @@ PictureInput::PictureInput(Placeholder placeholder, PictureOptions options)
 Tensor PictureInput::convert(const Tensor& bytes, const std::string& path) const {
   if (takes_file_) return bytes;
   return blaming_file(path, [&] {
-    Tensor image = resized(decoded(bytes));
+    Tensor image = resized(decode_picture(bytes, channels_ == kUnknownSize ? 0 : channels_));
     if (takes_floats_) image = normalized(image);
     if (rank_ == 2 || (rank_ == -1 && image.dim(2) == 1)) return image.select(2, 0);
     if (channels_first_) image = image.permute({2, 0, 1}).contiguous();
     return rank_ == 4 ? image.reshape({1, image.dim(0), image.dim(1), image.dim(2)}) : image;
   });
-}
-
-Tensor PictureInput::decoded(const Tensor& bytes) const {
-  return decode_picture(bytes, channels_ == kUnknownSize ? 0 : channels_);
 }
 
 Tensor PictureInput::resized(const Tensor& image) const {
@@ -93,11 +84,12 @@ Tensor PictureInput::normalized(const Tensor& image) const {
                  "--mean and --std take one number or one a channel, but got {} for {} channels",
                  values->size(), image.dim(2));
   }
-  const float white = image.dtype() == DType::uint8 ? 255 : 65535;
-  Tensor result = call("divide", {image, Tensor::scalar(white)})[0];
-  result = call("subtract", {result, per_channel(options_.mean, 0)})[0];
-  result = call("divide", {result, per_channel(options_.deviation, 1)})[0];
-  return call("cast", {result}, {{"dtype", *placeholder_.type.dtype}})[0];
+  Attributes attributes{{"scale", 1.0 / (image.dtype() == DType::uint8 ? 255 : 65535)},
+                        {"data_format", std::string("channels_last")},
+                        {"dtype", *placeholder_.type.dtype}};
+  if (!options_.mean.empty()) attributes.push_back({"mean", options_.mean});
+  if (!options_.deviation.empty()) attributes.push_back({"std", options_.deviation});
+  return call("normalize_image", {image}, attributes)[0].select(0, 0);
 }
 
 }  // namespace ndops::cli

@@ -28,7 +28,6 @@ class PictureInput {
   Tensor convert(const Tensor& bytes, const std::string& path) const;
 
  private:
-  Tensor decoded(const Tensor& bytes) const;
   Tensor resized(const Tensor& image) const;
   Tensor normalized(const Tensor& image) const;
 

@@ -110,11 +110,22 @@ std::optional<std::vector<Tensor>> with_any_picture_size(const Ir& ir, const Nod
   return std::vector{stand_in(spec_of(image))};
 }
 
+/// The input of a decoder, if all is known but the file's length, which says nothing of the result.
+std::optional<std::vector<Tensor>> with_any_file_length(const Ir& ir, const Node& node) {
+  const ValueType file{DType::uint8, Shape{kUnknownSize}};
+  if (node.inputs.size() != 1 || node.op->inputs[0].layout != Layout::encoded ||
+      ir.value(node.inputs[0]).type != file) {
+    return std::nullopt;
+  }
+  return std::vector{stand_in({DType::uint8, {1}})};
+}
+
 /// The shape function's answer, if all that it reads is known.
 std::optional<std::vector<TensorSpec>> run_shape_function(const Ir& ir, const Node& node) {
   if (node.op->infer_shapes == nullptr) return std::nullopt;
-  const std::optional<std::vector<Tensor>> inputs =
+  std::optional<std::vector<Tensor>> inputs =
       has_known_inputs(ir, node) ? stand_ins(ir, node.inputs) : with_any_picture_size(ir, node);
+  if (!inputs) inputs = with_any_file_length(ir, node);
   if (!inputs) return std::nullopt;
   const LaunchContext context;
   return std::move(

@@ -99,7 +99,11 @@ std::shared_ptr<const Plan> Program::make_plan(std::span<const Datum> arguments,
     auto& type = signature.emplace_back();
     if (!is_set(argument)) continue;
     type = argument.type();
-    if (for_any_shape || is_only_decoded(*ir_, parameter)) type = without_shape(*type);
+    if (for_any_shape) {
+      type = without_shape(*type);
+    } else if (type->shape && type->shape->size() == 1 && is_only_decoded(*ir_, parameter)) {
+      type->shape = Shape{kUnknownSize};
+    }
   }
   Graph graph = specialize(signature, wanted, nullptr);
   auto plan = std::make_shared<Plan>(lay_out(std::move(Builder::of(graph).ir), context.device));

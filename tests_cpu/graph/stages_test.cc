@@ -29,9 +29,10 @@ Tensor png(int64_t height, int64_t width) {
 
 class Stages : public ::testing::Test {
  protected:
+  /// After the cast, nothing is known of the shape.
   Value shrunk(int64_t side) {
-    const Value small = graph.op("resample", {photo}, {{"size", IntList{side, side}}});
-    return graph.op("cast", {small}, {{"dtype", DType::float32}});
+    const Value floats = graph.op("cast", {photo}, {{"dtype", DType::float32}});
+    return graph.op("resample", {floats}, {{"size", IntList{side, side}}});
   }
 
   /// Runs the graph on pictures of many sizes, and expects what it gives without rewrites. Returns
@@ -89,6 +90,14 @@ TEST_F(Stages, AFixedInputIsPlannedOnceForAllFiles) {
   EXPECT_EQ(to_string(graph.type(y)), "float32[4, 4, 2]");
   EXPECT_EQ(plans_for(many_sizes()), 1);
   EXPECT_FALSE(Model(graph).explain().op_counts.contains("stage"));
+}
+
+TEST_F(Stages, ALetterboxedPhotoNeedsNone) {
+  const Value fitted = graph.op("letterbox", {photo}, {{"size", IntList{4, 3}}});
+  const Value x = graph.op("normalize_image", {fitted}, {{"scale", 1.0}});
+  EXPECT_EQ(to_string(graph.type(x)), "float32[1, 3, 4, 3]");
+  graph.add_output("y", graph.include(network(std::nullopt), {{"x", x}})[0]);
+  EXPECT_EQ(plans_for(many_sizes()), 1);
 }
 
 TEST_F(Stages, AnOpenInputIsPlannedOnceForEachShapeThatItMeets) {
