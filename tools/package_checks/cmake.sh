@@ -80,7 +80,7 @@ check_selective() {
   ops=$(grep -oP '(?<=call\(")\w+' examples/cmake/find_objects.cc | paste -sd,)
   quietly select_ops "matmul,relu,$ops"
   expect_text '^48 -2 33 3$' "$("${small_model[@]}")"
-  expect_text 'matmul multiply relu subtract$' "$("${small_model[@]}")"
+  expect_text '^elementwise_chain matmul$' "$("${small_model[@]}")"
   expect_demo "$work/fetched/find_objects"
 
   expect_text "NDOPS_OPS: unknown op 'matmull'.*matmul" "$(select_ops matmull 2>&1)"

@@ -1,5 +1,5 @@
 // small_model FILE.ndg saves a graph there, and prints its result and then the ops of its plan.
-// The built-in rewrites would add dense, square and elementwise_chain to it.
+// A built-in rewrite turns its matmul into dense, if the build has that op.
 
 #include <fmt/ranges.h>
 #include <ndops/graph_file.h>
