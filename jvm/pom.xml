@@ -34,6 +34,8 @@
     <!-- The repository, as the modules see it. -->
     <ndops.root>${project.basedir}/../..</ndops.root>
     <ndops.catalog>${ndops.root}/generated/op_catalog.ndoc</ndops.catalog>
+    <!-- True for a module whose dependencies cannot go on the module path. -->
+    <ndops.classPathOnly>false</ndops.classPathOnly>
     <!-- Where NativeLibrary looks. -->
     <ndops.natives>META-INF/ndops/${project.version}/linux-${os.arch}</ndops.natives>
     <ndops.generated>${project.build.directory}/generated-sources/ndops</ndops.generated>
@@ -283,6 +285,7 @@
             <configuration>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
+              <legacyMode>${ndops.classPathOnly}</legacyMode>
               <detectOfflineLinks>false</detectOfflineLinks>
             </configuration>
             <executions>

@@ -10,6 +10,10 @@
   <artifactId>ndops-spark</artifactId>
   <description>Applies a graph to the rows of a Dataset on Apache Spark</description>
 
+  <properties>
+    <ndops.classPathOnly>true</ndops.classPathOnly>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.ndops</groupId>

@@ -43,11 +43,16 @@ final class Source {
 
   /** Escapes plain text for Javadoc, where even a backslash can start a Unicode escape. */
   static String javadoc(String plain) {
-    return kdoc(plain).replace("\\", "&#92;").replace("\n\n", "\n\n<p>");
+    return comment(plain).replace("\\", "&#92;").replace("\n\n", "\n\n<p>");
   }
 
-  /** Escapes plain text for KDoc, in which comments nest. */
+  /** Escapes plain text for KDoc, which would take a shape in brackets for a link. */
   static String kdoc(String plain) {
+    return comment(plain).replace("[", "\\[").replace("]", "\\]");
+  }
+
+  /** In Kotlin, comments nest. */
+  private static String comment(String plain) {
     return plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         .replace("@", "&#64;").replace("*/", "*&#47;").replace("/*", "&#47;*");
   }
