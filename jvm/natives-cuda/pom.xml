@@ -13,7 +13,7 @@
   <properties>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <!-- The sources jar holds neither libraries nor others' licences. -->
-    <source.excludeResources>true</source.excludeResources>
+    <maven.source.excludeResources>true</maven.source.excludeResources>
   </properties>
 
   <dependencies>
