@@ -60,3 +60,15 @@ checks_run() {
   javac -Xlint:all -Werror -cp "$jars" -d "$classes" "$checks_source"/runner/*.java
   java -cp "$classes:$jars" CheckModels "${@/#/$checks_cache/}"
 }
+
+# ./dev check-jobs. Any arguments go to jobs.py.
+checks_jobs() {
+  local target=jvm/examples/target classes=build/job_checks/classes path
+  install_python numpy onnxruntime onnxscript opencv-python-headless pillow scikit-image \
+    timm torch torchvision transformers
+  command -v npm >/dev/null || install_debian npm
+  jvm_package examples
+  path=$target/classes:$(<"$target/classpath")
+  javac -Xlint:all -Werror -cp "$path" -d "$classes" "$checks_source/TimeDetection.java"
+  "$python" "$checks_source/jobs.py" --class-path "$classes:$path" "$@"
+}
