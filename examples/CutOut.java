@@ -35,7 +35,7 @@ public final class CutOut {
       Tensor soft = resize(scope, predictMask(scope, model, photo), photo.dim(0), photo.dim(1));
       Tensor subject = scope.keepLargestComponent(scope.greater(soft, 0.5), o -> o.connectivity(8));
 
-      Tensor near = scope.dilate(subject, o -> o.size(2 * EDGE + 1));
+      Tensor near = scope.cast(scope.dilate(subject, o -> o.size(2 * EDGE + 1)), soft.dtype());
       Tensor opacity = scope.round(scope.multiply(scope.multiply(soft, 255), near));
       Tensor alpha = scope.expandDims(scope.cast(opacity, DType.UINT8), -1);
       Tensor cutout = scope.concat(List.of(photo, alpha), o -> o.axis(-1));

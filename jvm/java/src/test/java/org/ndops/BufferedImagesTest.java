@@ -66,7 +66,7 @@ class BufferedImagesTest extends ScopedTest {
   @Test
   void aTensorBecomesAnImageOfAStandardType() {
     int[] types = {0, BufferedImage.TYPE_BYTE_GRAY, BufferedImage.TYPE_CUSTOM,
-      BufferedImage.TYPE_3BYTE_BGR, BufferedImage.TYPE_4BYTE_ABGR};
+        BufferedImage.TYPE_3BYTE_BGR, BufferedImage.TYPE_4BYTE_ABGR};
     for (int channels = 1; channels <= 4; channels++) {
       Tensor pixels = noise(DType.UINT8, channels);
       BufferedImage image = BufferedImages.toImage(scope.expandDims(pixels, 0));
