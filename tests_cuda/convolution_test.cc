@@ -67,6 +67,38 @@ TEST(Convolution, PointwiseLayersMeetTheDefinition) {
   }
 }
 
+/// The same values, as some of the channels of a wider tensor.
+Tensor among_channels(const Tensor& tensor) {
+  const int last = tensor.rank() - 1;
+  return call(find_op("concat"), std::vector{tensor, tensor}, {{"axis", last}},
+              {.device = tensor.device()})[0]
+      .slice(last, tensor.dim(last), tensor.dim(last));
+}
+
+TEST(Convolution, LayersOfNetworksMeetTheDefinition) {
+  Random random(4);
+  const std::vector<LaunchContext> cards = every_card();
+  for (int turn = 0; turn < 70; ++turn) {
+    const bool is_depthwise = turn % 2 == 0;
+    const int64_t size = is_depthwise ? random.pick({3, 5, 7}) : random.pick({1, 1, 3});
+    const auto axis = [&] {
+      return WindowDimension{.size = size,
+                             .stride = random.pick({1, 1, 2}),
+                             .padding_low = random.integer(0, size / 2),
+                             .padding_high = size / 2};
+    };
+    const auto channels = [&] { return is_depthwise ? 1 : random.pick({4, 24, 68, 124}); };
+    const Shape spatial{random.integer(4, 13), random.integer(4, 13)};
+    const Window window({axis(), axis()});
+    const int64_t groups = is_depthwise ? random.pick({4, 36}) : random.pick({1, 1, 2});
+    const int64_t inputs = channels();
+    expect_reference(ConvolutionCase::make(random, DType::float32, 1 + turn % 3, spatial, window,
+                                           groups, inputs, channels()),
+                     {is_depthwise ? "direct" : "gemm"}, cards[turn / 2 % cards.size()],
+                     random.pick<View>({as_it_is, among_channels}));
+  }
+}
+
 TEST(Convolution, WritesChannelsFirst) {
   Random random(2);
   for (const int64_t outputs : {3, 16}) {

@@ -23,7 +23,8 @@ __global__ void weigh_rows(T* products, const T* __restrict__ mask, int64_t rows
       if (mask != nullptr) score += mask[row * keys + key];
       scores[key] = key < visible ? score : folds::identity<T>(Fold::max);
     }
-    softmax_line<kWarpSize>(scores, scores, keys, 1, false, scoring.zero_masked_rows);
+    softmax_line(StreamedLine<kWarpSize, T>(scores, keys, 1), scores, 1, false,
+                 scoring.zero_masked_rows);
   }
 }
 

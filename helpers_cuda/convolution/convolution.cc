@@ -32,7 +32,7 @@ using Algorithm = ConvolutionAlgorithm;
 Algorithm choose_algorithm(const Layer& layer) {
   // Below these, writing patches or transforms to memory costs more than the sums themselves.
   constexpr int64_t kLeastChannels = 16;
-  constexpr int64_t kLeastTerms = 32;
+  constexpr int64_t kLeastTerms = 16;
   const ConvolutionSpec& spec = layer.spec;
   if (layer.is_pointwise() && spec.groups == 1) return Algorithm::gemm;
   if (layer.outputs < kLeastChannels || layer.taps * layer.inputs < kLeastTerms) {

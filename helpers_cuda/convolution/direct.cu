@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "helpers_cuda/convolution/flat.cuh"
 #include "helpers_cuda/convolution/images.cuh"
 
 namespace ndops::cuda {
@@ -79,6 +80,7 @@ __global__ void convolve_pixels(Tiling tiling, Shares shares, Images<S> x, Filte
 
 void convolve_directly(const LayerCall& call) {
   const Layer& layer = call.layer;
+  if (const auto flat = FlatLayer::of(call); flat && convolve_depthwise(call, *flat)) return;
   const Tiling tiling(layer.spec, 1, kPixels);
   const int64_t all_outputs = layer.spec.output.back();
   // With one channel in and out of each group, a pack spans groups.

@@ -2,6 +2,7 @@
 // product for each group, and finishes the sums. Each step but the product is left out if the
 // tensors allow it.
 
+#include "helpers_cuda/convolution/flat.cuh"
 #include "helpers_cuda/convolution/images.cuh"
 #include "helpers_cuda/linalg/precision.h"
 
@@ -99,9 +100,21 @@ void convolve(const LayerCall& call) {
   }
 }
 
+/// cuBLAS multiplies faster than our tiles do, but needs the patches written out and a pass to
+/// finish the sums. That pays with tensor cores, or for plain matrices that are large and deep.
+bool suits_cublas(const LayerCall& call, const FlatLayer& layer) {
+  constexpr int kDeep = 512;
+  constexpr int64_t kLarge = 1 << 20;
+  if (allows_tf32(DType::float32)) return true;
+  return call.layer.is_pointwise() && call.x.is_contiguous() && call.y.is_contiguous() &&
+         layer.inputs >= kDeep && call.y.size() >= kLarge;
+}
+
 }  // namespace
 
 void convolve_by_gemm(const LayerCall& call) {
+  const std::optional<FlatLayer> flat = FlatLayer::of(call);
+  if (flat && !suits_cublas(call, *flat)) return convolve_in_tiles(call, *flat);
   dispatch<kFloats>(call.layer.spec.dtype, [&]<class S>() { convolve<S>(call); });
 }
 

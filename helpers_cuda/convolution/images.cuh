@@ -163,7 +163,7 @@ struct Finisher {
   explicit Finisher(const LayerCall& call)
       : y(call.y),
         residual(call.residual),
-        bias(call.layer.bias.defined() ? call.layer.bias.data<T>() : nullptr),
+        bias(data_or_null<T>(call.layer.bias)),
         activator(call.layer.spec.epilogue.activator.as<T>()),
         residual_last(call.layer.spec.epilogue.residual_last) {}
 

@@ -39,4 +39,31 @@ class Divider {
   int shift_ = 0;
 };
 
+/// The same for numbers below 2^31, in a quarter of the instructions.
+class SmallDivider {
+ public:
+  struct Result {
+    int quotient;
+    int remainder;
+  };
+
+  explicit SmallDivider(int64_t divisor)
+      : divisor_(static_cast<int>(divisor)),
+        shift_(static_cast<int>(std::bit_width(static_cast<uint64_t>(divisor - 1)))),
+        multiplier_(static_cast<unsigned>((((int64_t{1} << shift_) - divisor) << 32) / divisor) +
+                    1) {}
+
+  __host__ __device__ int divisor() const { return divisor_; }
+
+  __device__ Result divide(int dividend) const {
+    const auto quotient = static_cast<int>((__umulhi(dividend, multiplier_) + dividend) >> shift_);
+    return {quotient, dividend - quotient * divisor_};
+  }
+
+ private:
+  int divisor_;
+  int shift_;
+  unsigned multiplier_;
+};
+
 }  // namespace ndops::cuda

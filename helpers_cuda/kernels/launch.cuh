@@ -88,6 +88,11 @@ __device__ inline int highest_bit(unsigned mask) {
   return 31 - __clz(static_cast<int>(mask));
 }
 
+template <class T>
+const T* data_or_null(const Tensor& tensor) {
+  return tensor.defined() ? tensor.data<T>() : nullptr;
+}
+
 /// An uninitialised array on the context's card. It may be dropped while kernels that use it are
 /// still queued.
 template <class T>

@@ -5,20 +5,22 @@
 namespace ndops::cuda {
 namespace {
 
-template <int Team, class T>
+template <class Line, class T>
 __global__ void softmax_lines(const T* x, Lines lines, bool logarithm, T* result) {
-  for (const int64_t line : team_items<Team>(lines.count)) {
+  for (const int64_t line : team_items<Line::kTeam>(lines.count)) {
     const int64_t start = lines.start(line);
-    softmax_line<Team>(x + start, result + start, lines.length, lines.inner, logarithm);
+    softmax_line(Line(x + start, lines.length, lines.inner), result + start, lines.inner,
+                 logarithm);
   }
 }
 
 void softmax(const LaunchContext& context, const Tensor& x, bool logarithm, const Tensor& result) {
   const Lines lines(x);
   dispatch<kFoldingFloats>(x.dtype(), [&]<class T>() {
-    launch(context, lines.grid(),
-           lines.suit_warps() ? softmax_lines<kWarpSize, T> : softmax_lines<1, T>, x.data<T>(),
-           lines, logarithm, result.mutable_data<T>());
+    dispatch_line<T>(lines, [&]<class Line>() {
+      launch(context, lines.grid(), softmax_lines<Line, T>, x.data<T>(), lines, logarithm,
+             result.mutable_data<T>());
+    });
   });
 }
 
@@ -32,8 +34,9 @@ struct Rescaler {
 
   __device__ T factor(T variance) const { return 1 / std::sqrt(variance + epsilon); }
   __device__ T operator()(T normalized, int64_t index) const {
-    if (scale != nullptr) normalized *= scale[index];
-    return bias == nullptr ? normalized : normalized + bias[index];
+    // Read-only loads may move ahead of the stores of earlier elements.
+    if (scale != nullptr) normalized *= __ldg(scale + index);
+    return bias == nullptr ? normalized : normalized + __ldg(bias + index);
   }
 
   T epsilon;
@@ -41,26 +44,27 @@ struct Rescaler {
   const T* bias;
 };
 
-template <class T>
-__global__ void normalize_each_row(const T* x, int64_t rows, int64_t length, bool centres,
-                                   Rescaler<T> rescale, T* result) {
-  const auto size = static_cast<T>(length);
-  for (const int64_t row : team_items<kWarpSize>(rows)) {
-    const T* values = x + row * length;
-    const T mean = centres ? fold_line<kWarpSize>(Fold::sum, values, length, 1) / size : 0;
-    const T factor =
-        rescale.factor(fold_line<kWarpSize>(Fold::square_sum, values, length, 1, mean) / size);
-    for (const int64_t i : member_items<kWarpSize>(length)) {
-      result[row * length + i] = rescale((values[i] - mean) * factor, i);
-    }
+template <class Line, class T>
+__global__ void normalize_each_row(const T* x, Lines rows, bool centres, Rescaler<T> rescale,
+                                   T* result) {
+  const auto size = static_cast<T>(rows.length);
+  for (const int64_t row : team_items<Line::kTeam>(rows.count)) {
+    const Line line(x + row * rows.length, rows.length, 1);
+    const T mean = centres ? fold_line(Fold::sum, line) / size : 0;
+    const T factor = rescale.factor(fold_line(Fold::square_sum, line, mean) / size);
+    T* const results = result + row * rows.length;
+    line.each([&](auto i, T value) { results[i] = rescale((value - mean) * factor, i); });
   }
 }
 
 void normalize_rows(const LaunchContext& context, const Tensor& x, bool centres,
                     const helpers::Rescaling& rescaling, const Tensor& result) {
+  const Lines rows(x.reshape({x.dim(0), x.dim(1), 1}));
   dispatch<kFoldingFloats>(x.dtype(), [&]<class T>() {
-    launch(context, thread_for_each(x.dim(0) * kWarpSize), normalize_each_row<T>, x.data<T>(),
-           x.dim(0), x.dim(1), centres, Rescaler<T>(rescaling), result.mutable_data<T>());
+    dispatch_line<T>(rows, [&]<class Line>() {
+      launch(context, rows.grid(), normalize_each_row<Line, T>, x.data<T>(), rows, centres,
+             Rescaler<T>(rescaling), result.mutable_data<T>());
+    });
   });
 }
 

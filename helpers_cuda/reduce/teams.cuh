@@ -48,34 +48,102 @@ __device__ T combine_team(Fold fold, T value) {
   return value;
 }
 
+/// A team's line, read from memory for each pass over it.
 template <int Team, class T>
-__device__ T fold_line(Fold fold, const T* x, int64_t length, int64_t stride, T centre = 0) {
-  T total = folds::identity<T>(fold);
-  for (const int64_t i : member_items<Team>(length)) {
-    total = folds::combine(fold, total, folds::term(fold, x[i * stride], centre));
+class StreamedLine {
+ public:
+  static constexpr int kTeam = Team;
+  using Element = T;
+
+  __device__ StreamedLine(const T* x, int64_t length, int64_t stride)
+      : x_(x), length_(length), stride_(stride) {}
+
+  /// Calls visit(index, element) for this member's share, in order.
+  template <class Visit>
+  __device__ __forceinline__ void each(const Visit& visit) const {
+    // One load a thread in flight would leave most of the bandwidth idle.
+    constexpr int kAhead = 8;
+    int64_t first = lane_in_warp() % Team;
+    for (; first + (kAhead - 1) * Team < length_; first += kAhead * Team) {
+      T values[kAhead];
+#pragma unroll
+      for (int i = 0; i < kAhead; ++i) values[i] = x_[(first + i * Team) * stride_];
+#pragma unroll
+      for (int i = 0; i < kAhead; ++i) visit(first + i * Team, values[i]);
+    }
+    for (; first < length_; first += Team) visit(first, x_[first * stride_]);
   }
-  return combine_team<Team>(fold, total);
+
+ private:
+  const T* x_;
+  int64_t length_;
+  int64_t stride_;
+};
+
+/// A warp's contiguous line of floats, read once into Each registers a lane.
+template <int Each>
+class HeldLine {
+ public:
+  static constexpr int kTeam = kWarpSize;
+  static constexpr int kLongest = Each * kWarpSize;
+  using Element = float;
+
+  __device__ HeldLine(const float* x, int64_t length, int64_t /*stride*/)
+      : length_(static_cast<int>(length)) {
+#pragma unroll
+    for (int i = 0; i < Each; ++i) values_[i] = index(i) < length_ ? x[index(i)] : 0;
+  }
+
+  template <class Visit>
+  __device__ __forceinline__ void each(const Visit& visit) const {
+#pragma unroll
+    for (int i = 0; i < Each; ++i) {
+      if (index(i) < length_) visit(index(i), values_[i]);
+    }
+  }
+
+ private:
+  __device__ static int index(int i) { return i * kWarpSize + lane_in_warp(); }
+
+  int length_;
+  float values_[Each];
+};
+
+/// Calls `function.operator()<Line>()` with the best way to make several passes over each line.
+template <class T, class Function>
+void dispatch_line(const Lines& lines, const Function& function) {
+  if (!lines.suit_warps()) return function.template operator()<StreamedLine<1, T>>();
+  if constexpr (std::is_same_v<T, float>) {
+    if (lines.length <= HeldLine<8>::kLongest) return function.template operator()<HeldLine<8>>();
+    if (lines.length <= HeldLine<32>::kLongest) return function.template operator()<HeldLine<32>>();
+  }
+  function.template operator()<StreamedLine<kWarpSize, T>>();
 }
 
-/// `result` may be `x`. With `zero_if_hidden`, a line of only minus infinity gives zeros.
-template <int Team, class T>
-__device__ void softmax_line(const T* x, T* result, int64_t length, int64_t stride, bool logarithm,
-                             bool zero_if_hidden = false) {
-  const T largest = fold_line<Team>(Fold::max, x, length, stride);
+template <class Line, class T = typename Line::Element>
+__device__ __forceinline__ T fold_line(Fold fold, const Line& line, T centre = 0) {
+  T total = folds::identity<T>(fold);
+  line.each([&](auto /*index*/, T value) {
+    total = folds::combine(fold, total, folds::term(fold, value, centre));
+  });
+  return combine_team<Line::kTeam>(fold, total);
+}
+
+/// `result` may be the line itself. With `zero_if_hidden`, only minus infinity gives zeros.
+template <class Line, class T>
+__device__ __forceinline__ void softmax_line(const Line& line, T* result, int64_t stride,
+                                             bool logarithm, bool zero_if_hidden = false) {
+  const T largest = fold_line(Fold::max, line);
   double sum = 0;
-  for (const int64_t i : member_items<Team>(length)) sum += std::exp(x[i * stride] - largest);
-  const auto total = static_cast<T>(combine_team<Team>(Fold::sum, sum));
+  line.each([&](auto /*index*/, T value) { sum += std::exp(value - largest); });
+  const auto total = static_cast<T>(combine_team<Line::kTeam>(Fold::sum, sum));
   const T last = logarithm ? std::log(total) : 1 / total;
   const bool is_zero = zero_if_hidden && largest == folds::identity<T>(Fold::max);
-  for (const int64_t i : member_items<Team>(length)) {
-    const T shifted = x[i * stride] - largest;
-    result[i * stride] = is_zero ? 0 : (logarithm ? shifted - last : std::exp(shifted) * last);
-  }
-}
-
-template <class T>
-const T* data_or_null(const Tensor& tensor) {
-  return tensor.defined() ? tensor.data<T>() : nullptr;
+  if constexpr (Line::kTeam > 1) stride = 1;
+  line.each([&](auto index, T value) {
+    const T shifted = value - largest;
+    result[index * stride] = is_zero ? 0 : (logarithm ? shifted - last : std::exp(shifted) * last);
+  });
 }
 
 }  // namespace ndops::cuda

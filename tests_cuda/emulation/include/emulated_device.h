@@ -125,6 +125,10 @@ NDOPS_ATOMIC(atomicAdd, double, old + value)
 #undef NDOPS_INTEGER_ATOMICS
 #undef NDOPS_ATOMIC
 
+template <class T>
+T __ldg(const T* address) {
+  return *address;
+}
 inline int __popc(unsigned bits) {
   return std::popcount(bits);
 }
@@ -133,6 +137,9 @@ inline int __clz(int bits) {
 }
 inline int __ffs(int bits) {
   return __builtin_ffs(bits);
+}
+inline unsigned __umulhi(unsigned a, unsigned b) {
+  return uint64_t{a} * b >> 32;
 }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
   return static_cast<__uint128_t>(a) * b >> 64;
