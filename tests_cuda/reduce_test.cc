@@ -37,6 +37,31 @@ TEST(Sort, AgreesWithTheCpu) {
   }
 }
 
+TEST(Sort, TheFirstFewAgreeWithTheCpu) {
+  Random random(5);
+  for (const int64_t length : {129, 512, 515, 9000}) {
+    for (const int64_t k : {1, 10, 64, 65}) {
+      const DType dtype = random.pick({DType::float32, DType::float64, DType::int32});
+      const Shape shape{3, length};
+      const Tensor tied =
+          tensor_of(dtype, shape, values_of(random.tensor(DType::int32, shape, -300, 300)));
+      EXPECT_TRUE(agrees_with_cpu("top_k", {tied}, {{"k", k}, {"largest", random.chance(0.5)}}))
+          << k << " of " << length;
+    }
+  }
+}
+
+TEST(Reduce, LongLinesAgreeWithTheCpu) {
+  Random random(6);
+  for (const Shape& shape : {Shape{2, 20011, 1}, Shape{1, 4999, 3}}) {
+    const Tensor x = random.tensor(DType::int32, shape, -900, 900);
+    for (const bool backwards : {false, true}) {
+      EXPECT_TRUE(agrees_with_cpu("argmin", {x}, {{"axes", 1}, {"last", backwards}}));
+      EXPECT_TRUE(agrees_with_cpu("cumsum", {x}, {{"axis", 1}, {"reverse", backwards}}));
+    }
+  }
+}
+
 TEST(Norm, AgreesWithTheCpu) {
   Random random(2);
   for (int turn = 0; turn < 15; ++turn) {

@@ -6,7 +6,7 @@
 
 namespace ndops::cuda {
 
-/// The products that cuBLAS lacks. They wrap around, and take neither alpha nor beta.
+/// The products that cuBLAS lacks. They wrap around.
 void gemm(const LaunchContext& context, const Gemm<int32_t>& product);
 void gemm(const LaunchContext& context, const Gemm<int64_t>& product);
 

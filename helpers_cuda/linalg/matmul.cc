@@ -9,6 +9,7 @@
 #include "helpers_cuda/linalg/integer_gemm.h"
 #include "helpers_cuda/linalg/precision.h"
 #include "helpers_cuda/runtime/plugin.h"
+#include "helpers_cuda/runtime/stream.h"
 
 namespace ndops::cuda {
 namespace {
@@ -86,13 +87,17 @@ void multiply(const LaunchContext& context, const Factor& a, const Factor& b, co
 }
 
 void matmul(const LaunchContext& context, const Tensor& a, const Tensor& b, const Tensor& product) {
-  compute_widened(context, product, [&](const Tensor& sums) {
+  const auto compute = [&](const Tensor& sums) {
     const Factor left(context, a, sums.dtype());
     const Factor right(context, b, sums.dtype());
-    dispatch<kIndices | kWideFloats>(sums.dtype(), [&]<class T>() {
+    dispatch<kIndices | kFloats>(sums.dtype(), [&]<class T>() {
       multiply<T>(context, left, right, sums, allows_tf32(product.dtype()));
     });
-  });
+  };
+  // Cards before sm_80 have no arithmetic for bfloat16.
+  const bool must_widen =
+      product.dtype() == DType::bfloat16 && CudaStream::of(context).card().properties().major < 8;
+  must_widen ? compute_widened(context, product, compute) : compute(product);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "helpers_cuda/runtime/stream.h"
+#include "ndops/float16.h"
 
 #ifndef NDOPS_CUBLAS_FILE
 #define NDOPS_CUBLAS_FILE fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR)
@@ -57,16 +58,21 @@ class Cublas {
   NDOPS_IMPORT(status_string, cublasGetStatusString);
   NDOPS_IMPORT(set_stream, cublasSetStream_v2);
   NDOPS_IMPORT(set_math_mode, cublasSetMathMode);
-  NDOPS_IMPORT(sgemm, cublasSgemm_v2_64);
-  NDOPS_IMPORT(dgemm, cublasDgemm_v2_64);
-  NDOPS_IMPORT(sgemm_batched, cublasSgemmStridedBatched_64);
-  NDOPS_IMPORT(dgemm_batched, cublasDgemmStridedBatched_64);
+  NDOPS_IMPORT(gemm, cublasGemmStridedBatchedEx_64);
 #undef NDOPS_IMPORT
   // NOLINTEND(bugprone-macro-parentheses)
 };
 
-template <class T, class Single, class Batched>
-void multiply(const LaunchContext& context, const Gemm<T>& p, Single single, Batched batched) {
+template <class T>
+constexpr cudaDataType kDataType = std::is_same_v<T, double>    ? CUDA_R_64F
+                                   : std::is_same_v<T, float>   ? CUDA_R_32F
+                                   : std::is_same_v<T, Float16> ? CUDA_R_16F
+                                                                : CUDA_R_16BF;
+
+}  // namespace
+
+template <class T>
+void gemm(const LaunchContext& context, const Gemm<T>& product) {
   const Cublas& cublas = Cublas::instance();
   CudaStream& stream = CudaStream::of(context);
   const std::lock_guard lock(stream.cublas().mutex);
@@ -76,30 +82,30 @@ void multiply(const LaunchContext& context, const Gemm<T>& p, Single single, Bat
     cublasHandle_t created = nullptr;
     cublas.check(cublas.create(&created), "start");
     cublas.check(cublas.set_stream(created, native), "take a stream");
+    // Else the parts of a split sum may be rounded to 16 bits before they are added.
+    cublas.check(cublas.set_math_mode(created, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+                 "set the precision");
     handle = created;
   }
-  const cublasMath_t mode = p.allow_tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
-  cublas.check(cublas.set_math_mode(handle, mode), "set the precision");
-  const cublasOperation_t op_a = p.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N;
-  const cublasOperation_t op_b = p.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N;
-  cublas.check(p.batch == 1
-                   ? single(handle, op_a, op_b, p.m, p.n, p.k, &p.alpha, p.a.data, p.a.leading,
-                            p.b.data, p.b.leading, &p.beta, p.c.data, p.c.leading)
-                   : batched(handle, op_a, op_b, p.m, p.n, p.k, &p.alpha, p.a.data, p.a.leading,
-                             p.a.batch_stride, p.b.data, p.b.leading, p.b.batch_stride, &p.beta,
-                             p.c.data, p.c.leading, p.c.batch_stride, p.batch),
+  constexpr bool kIsDouble = std::is_same_v<T, double>;
+  const std::conditional_t<kIsDouble, double, float> one = 1, zero = 0;
+  const bool in_tf32 = std::is_same_v<T, float> && product.allow_tf32;
+  const cublasComputeType_t precision = kIsDouble ? CUBLAS_COMPUTE_64F
+                                        : in_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                                  : CUBLAS_COMPUTE_32F;
+  const auto& [m, n, k, batch, a, b, c, transpose_a, transpose_b, allow_tf32] = product;
+  cublas.check(cublas.gemm(handle, transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N,
+                           transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N, m, n, k, &one, a.data,
+                           kDataType<T>, a.leading, a.batch_stride, b.data, kDataType<T>, b.leading,
+                           b.batch_stride, &zero, c.data, kDataType<T>, c.leading, c.batch_stride,
+                           batch, precision, CUBLAS_GEMM_DEFAULT),
                "multiply matrices");
 }
 
-}  // namespace
-
-void gemm(const LaunchContext& context, const Gemm<float>& product) {
-  multiply(context, product, Cublas::instance().sgemm, Cublas::instance().sgemm_batched);
-}
-
-void gemm(const LaunchContext& context, const Gemm<double>& product) {
-  multiply(context, product, Cublas::instance().dgemm, Cublas::instance().dgemm_batched);
-}
+template void gemm(const LaunchContext&, const Gemm<Float16>&);
+template void gemm(const LaunchContext&, const Gemm<BFloat16>&);
+template void gemm(const LaunchContext&, const Gemm<float>&);
+template void gemm(const LaunchContext&, const Gemm<double>&);
 
 std::string describe_cublas() {
   try {

@@ -22,7 +22,7 @@ struct Matrices {
   int64_t batch_stride = 0;
 };
 
-/// c = alpha op(a) op(b) + beta c, where op(a) is [m, k], op(b) is [k, n] and c is [m, n].
+/// c = op(a) op(b), where op(a) is [m, k], op(b) is [k, n] and c is [m, n].
 /// A row-major product is the same with a and b, and m and n, exchanged.
 template <class T>
 struct Gemm {
@@ -35,16 +35,14 @@ struct Gemm {
   Matrices<T> c{};
   bool transpose_a = false;
   bool transpose_b = false;
-  T alpha = 1;
-  /// With 0, c is not read.
-  T beta = 0;
   /// Lets tensor cores round float inputs to 10 bits of mantissa.
   bool allow_tf32 = false;
 };
 
 /// Queues the products on the context's stream. Without cuBLAS it throws, saying so.
-void gemm(const LaunchContext& context, const Gemm<float>& product);
-void gemm(const LaunchContext& context, const Gemm<double>& product);
+/// T is any float type; those of 16 bits are summed in float32.
+template <class T>
+void gemm(const LaunchContext& context, const Gemm<T>& product);
 
 /// Its version, or why it is missing.
 std::string describe_cublas();

@@ -3,6 +3,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(ndops_cuda_emulation OBJECT ${sources})
 target_include_directories(ndops_cuda_emulation SYSTEM PUBLIC include)
+target_include_directories(ndops_cuda_emulation PRIVATE ${PROJECT_SOURCE_DIR}/include)
 # AddressSanitizer cannot follow fibers.
 target_compile_options(ndops_cuda_emulation PUBLIC -fno-sanitize=all PRIVATE -O2)
 # A card faults on a misaligned access, where the host would carry on. Packs are read through other

@@ -2,9 +2,10 @@
 
 #include <vector>
 
+#include "ndops/float16.h"
+
 struct cublasContext {
   cudaStream_t stream = nullptr;
-  cublasMath_t mode = CUBLAS_DEFAULT_MATH;
 };
 
 namespace {
@@ -39,59 +40,39 @@ struct Operand {
 };
 
 template <class T>
-T rounded_input(T value, cublasMath_t mode) {
+using Sum = std::conditional_t<std::is_same_v<T, double>, double, float>;
+
+template <class T>
+Sum<T> rounded_input(T value, cublasComputeType_t precision) {
   if constexpr (std::is_same_v<T, float>) {
     constexpr uint32_t kDropped = (1U << 13) - 1;
-    if (mode == CUBLAS_TF32_TENSOR_OP_MATH && std::isfinite(value)) {
+    if (precision == CUBLAS_COMPUTE_32F_FAST_TF32 && std::isfinite(value)) {
       return std::bit_cast<float>((std::bit_cast<uint32_t>(value) + kDropped / 2 + 1) & ~kDropped);
     }
   }
-  return value;
+  return static_cast<Sum<T>>(value);
 }
 
 template <class T>
-void multiply(Operand<const T> a, Operand<const T> b, Operand<T> c, int64_t batch, T alpha, T beta,
-              cublasMath_t mode) {
+void multiply(Operand<const T> a, Operand<const T> b, Operand<T> c, int64_t batch,
+              cublasComputeType_t precision) {
   const int64_t m = c.rows;
-  std::vector<T> left(m * a.columns);
-  std::vector<T> sums(m);
+  std::vector<Sum<T>> left(m * a.columns);
+  std::vector<Sum<T>> sums(m);
   for (int64_t matrix = 0; matrix < batch; ++matrix) {
     for (int64_t p = 0; p < a.columns; ++p) {
-      for (int64_t i = 0; i < m; ++i) left[p * m + i] = rounded_input(a.at(matrix, i, p), mode);
+      for (int64_t i = 0; i < m; ++i)
+        left[p * m + i] = rounded_input(a.at(matrix, i, p), precision);
     }
     for (int64_t j = 0; j < c.columns; ++j) {
       std::fill(sums.begin(), sums.end(), 0);
       for (int64_t p = 0; p < a.columns; ++p) {
-        const T right = rounded_input(b.at(matrix, p, j), mode);
+        const Sum<T> right = rounded_input(b.at(matrix, p, j), precision);
         for (int64_t i = 0; i < m; ++i) sums[i] += left[p * m + i] * right;
       }
-      for (int64_t i = 0; i < m; ++i) {
-        T& result = c.at(matrix, i, j);
-        result = alpha * sums[i] + (beta == 0 ? 0 : beta * result);
-      }
+      for (int64_t i = 0; i < m; ++i) c.at(matrix, i, j) = static_cast<T>(sums[i]);
     }
   }
-}
-
-template <class T>
-NDOPS_BATCHED_GEMM(queue_gemm, T) {
-  if (handle == nullptr) return CUBLAS_STATUS_NOT_INITIALIZED;
-  const Operand<const T> left{a, op_a, m, k, lda, stride_a};
-  const Operand<const T> right{b, op_b, k, n, ldb, stride_b};
-  const Operand<T> result{c, CUBLAS_OP_N, m, n, ldc, stride_c};
-  if (!left.is_valid() || !right.is_valid() || !result.is_valid() || batch < 0 ||
-      alpha == nullptr || beta == nullptr) {
-    return CUBLAS_STATUS_INVALID_VALUE;
-  }
-  if (m == 0 || n == 0 || batch == 0) return CUBLAS_STATUS_SUCCESS;
-  // Results that overlap are undefined; a stride below a column's length always makes them so.
-  if (batch > 1 && stride_c < m) return CUBLAS_STATUS_INVALID_VALUE;
-  const cudaError_t status = ndops::emulation::queue_library_call(
-      handle->stream, {left.range(batch), right.range(batch), result.range(batch)},
-      [=, scale = *alpha, kept = *beta, mode = handle->mode] {
-        multiply(left, right, result, batch, scale, kept, mode);
-      });
-  return status == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
 }
 
 }  // namespace
@@ -116,25 +97,40 @@ cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
-  handle->mode = mode;
+cublasStatus_t cublasSetMathMode(cublasHandle_t /*handle*/, cublasMath_t /*mode*/) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
-NDOPS_GEMM(cublasSgemm_v2_64, float) {
-  return queue_gemm(handle, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);
-}
-
-NDOPS_GEMM(cublasDgemm_v2_64, double) {
-  return queue_gemm(handle, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);
-}
-
-NDOPS_BATCHED_GEMM(cublasSgemmStridedBatched_64, float) {
-  return queue_gemm(handle, op_a, op_b, m, n, k, alpha, a, lda, stride_a, b, ldb, stride_b, beta, c,
-                    ldc, stride_c, batch);
-}
-
-NDOPS_BATCHED_GEMM(cublasDgemmStridedBatched_64, double) {
-  return queue_gemm(handle, op_a, op_b, m, n, k, alpha, a, lda, stride_a, b, ldb, stride_b, beta, c,
-                    ldc, stride_c, batch);
+cublasStatus_t cublasGemmStridedBatchedEx_64(
+    cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int64_t m, int64_t n,
+    int64_t k, const void* alpha, const void* a, cudaDataType type_a, int64_t lda,
+    long long stride_a, const void* b, cudaDataType type_b, int64_t ldb, long long stride_b,
+    const void* beta, void* c, cudaDataType type_c, int64_t ldc, long long stride_c, int64_t batch,
+    cublasComputeType_t precision, cublasGemmAlgo_t /*algorithm*/) {
+  if (handle == nullptr) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (type_a != type_c || type_b != type_c || batch < 0 ||
+      (type_c == CUDA_R_64F) != (precision == CUBLAS_COMPUTE_64F)) {
+    return CUBLAS_STATUS_INVALID_VALUE;
+  }
+  const auto queue = [&]<class T>(T* sums) {
+    const Operand<const T> left{static_cast<const T*>(a), op_a, m, k, lda, stride_a};
+    const Operand<const T> right{static_cast<const T*>(b), op_b, k, n, ldb, stride_b};
+    const Operand<T> result{sums, CUBLAS_OP_N, m, n, ldc, stride_c};
+    // Only plain products are emulated.
+    if (!left.is_valid() || !right.is_valid() || !result.is_valid() ||
+        *static_cast<const Sum<T>*>(alpha) != 1 || *static_cast<const Sum<T>*>(beta) != 0) {
+      return CUBLAS_STATUS_INVALID_VALUE;
+    }
+    if (m == 0 || n == 0 || batch == 0) return CUBLAS_STATUS_SUCCESS;
+    // Results that overlap are undefined; a stride below a column's length always makes them so.
+    if (batch > 1 && stride_c < m) return CUBLAS_STATUS_INVALID_VALUE;
+    const cudaError_t status = ndops::emulation::queue_library_call(
+        handle->stream, {left.range(batch), right.range(batch), result.range(batch)},
+        [=] { multiply(left, right, result, batch, precision); });
+    return status == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
+  };
+  if (type_c == CUDA_R_64F) return queue(static_cast<double*>(c));
+  if (type_c == CUDA_R_32F) return queue(static_cast<float*>(c));
+  if (type_c == CUDA_R_16F) return queue(static_cast<ndops::Float16*>(c));
+  return queue(static_cast<ndops::BFloat16*>(c));
 }

@@ -3,9 +3,9 @@
 
 #include <bit>
 
-#include "core/slots/sort.h"
 #include "core/sort_key.h"
 #include "helpers_cuda/kernels/launch.cuh"
+#include "helpers_cuda/sort/sorting.h"
 
 namespace ndops::cuda {
 namespace {
@@ -78,8 +78,12 @@ __global__ void take_first(const T* __restrict__ x, int64_t length,
   }
 }
 
-void sort_rows(const LaunchContext& context, const Tensor& x, bool descending, const Tensor& values,
-               const Tensor& indices) {
+}  // namespace
+
+void sort_by_network(const Sorting& sorting) {
+  const LaunchContext& context = sorting.context;
+  const Tensor& x = sorting.x;
+  const Tensor& values = sorting.values;
   const int64_t length = x.dim(1);
   const auto padded = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(length)));
   const int64_t size = x.dim(0) * padded;
@@ -87,7 +91,7 @@ void sort_rows(const LaunchContext& context, const Tensor& x, bool descending, c
   const Grid tiles{ceil_divide(size, kTile)};
   dispatch<kFoldingTypes>(x.dtype(), [&]<class T>() {
     launch(context, thread_for_each(size), make_entries<T>, x.data<T>(), length, padded, size,
-           descending, entries.data());
+           sorting.descending, entries.data());
     launch(context, tiles, order_tiles, entries.data(), size, int64_t{2},
            std::min<int64_t>(padded, kTile));
     for (int64_t run = 2 * kTile; run <= padded; run *= 2) {
@@ -99,12 +103,8 @@ void sort_rows(const LaunchContext& context, const Tensor& x, bool descending, c
     }
     launch(context, thread_for_each(values.size()), take_first<T>, x.data<T>(), length,
            entries.data(), padded, values.dim(1), values.size(), values.mutable_data<T>(),
-           indices.mutable_data<int64_t>());
+           sorting.indices.mutable_data<int64_t>());
   });
 }
-
-}  // namespace
-
-REGISTER_CUDA_HELPER(helpers::sort_rows, sort_rows);
 
 }  // namespace ndops::cuda
