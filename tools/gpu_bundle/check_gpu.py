@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Tests and times ndops on this host's GPU within eight minutes, then prints a table.
 
-Needs numpy, and uses PyTorch, CuPy and compute-sanitizer where they are installed. Exits with 1 if
-any step fails or runs out of time.
+Needs numpy, and uses PyTorch, torchvision, CuPy and compute-sanitizer where they are installed.
+Exits with 1 if any step fails or runs out of time.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 BUNDLE = Path(__file__).resolve().parent
@@ -113,7 +114,9 @@ def main() -> int:
     if not card.startswith("available"):
         print(f"{card}\nWithout a GPU, pass --emulated.", file=sys.stderr)
         return 1
-    timings = [sys.executable, str(BUNDLE / "timings.py"), NDOPS]
+    timings = [sys.executable, str(BUNDLE / "time_ops.py"), NDOPS]
+    networks = [sys.executable, str(BUNDLE / "time_networks.py"), NDOPS]
+    has_torch = not emulated and find_spec("torchvision") is not None
     steps = [
         Step("tests", [TESTS, "--gtest_brief=1"], 90),
         Step(
@@ -122,6 +125,7 @@ def main() -> int:
             120,
         ),
         sanitizer_step("memcheck", emulated),
+        Step("networks", networks, 150, "" if has_torch else "it needs a GPU and torchvision"),
         *map(suite_step, arguments.suites),
         sanitizer_step("synccheck", emulated),
         sanitizer_step("racecheck", emulated),
