@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/allocator.h"
+#include "core/planar_filter.h"
 #include "core/strides.h"
 #include "graph/inference.h"
 #include "graph/intrinsics.h"
@@ -53,6 +54,7 @@ class Planner {
       if (step.node->op == &concat_) place_parts(*step.node);
       if (step.node->op == &reshape_ && step.kind == StepKind::op) place_transposed(*step.node);
     }
+    if (plan_.device.is_cpu()) place_planes();
     for (int position = 0; position < std::ssize(plan_.steps); ++position) place_outputs(position);
     find_last_uses();
     assign_offsets();
@@ -136,6 +138,36 @@ class Planner {
     }
     escapes_[id] = true;
     plan_.places[id].axes = inverse(permutation_of(permute, spec(id).rank()));
+  }
+
+  /// Filters that each work on one channel gain nothing from having the channels last. So a run of
+  /// them that starts from channels-first images keeps those as planes, with no change of layout.
+  void place_planes() {
+    const Shape channels_last{0, 2, 3, 1};
+    const auto is_filter = [&](const Node& node) {
+      if (node.op->name != "convolution" || !is_static_op(ir_, node)) return false;
+      const auto [dtype, weights] = spec(node.inputs[1]);
+      const auto& window = node.attribute<Window>("window");
+      return dtype == DType::float32 && window.rank() == 2 && weights[2] == 1 &&
+             spec(node.inputs[0]).shape[3] == weights[3] && node.input(3) == kNoValue &&
+             is_planar_filter(window[0], window[1]);
+    };
+    std::vector<bool> has_other_reader(ir_.value_count());
+    for (const Node& node : ir_.nodes()) {
+      for (size_t i = is_filter(node) ? 1 : 0; i < node.inputs.size(); ++i) {
+        if (node.inputs[i] != kNoValue) has_other_reader[node.inputs[i]] = true;
+      }
+    }
+    for (const Step& step : plan_.steps) {
+      if (!is_filter(*step.node)) continue;
+      const ValueId x = step.node->inputs[0];
+      const ValueId y = step.node->outputs[0];
+      const Node& source = ir_.producer(x);
+      const bool is_planes = plan_.places[x].axes == channels_last ||
+                             (source.op == &permute_ && is_static_op(ir_, source) &&
+                              permutation_of(source, 4) == channels_last);
+      if (is_planes && is_movable(y) && !has_other_reader[y]) plan_.places[y].axes = channels_last;
+    }
   }
 
   /// Spares reshape(permute(x)) its copy by having x written in the permuted order, as when

@@ -51,7 +51,7 @@ struct Place {
     /// Made anew by each run: inputs, results, and values of unknown size. If there are `axes`, it
     /// is to be a new tensor permuted by them.
     loose,
-    /// `offset` elements into the arena of its dtype.
+    /// `offset` elements into the arena of its dtype, and likewise permuted.
     arena,
     /// From `offset` along `axis` of the value `whole`, which a concat makes.
     part,

@@ -93,7 +93,10 @@ const Tensor& Run::fixed_tensor(ValueId id) {
       tensor = slots_[place.whole].tensor.permute(place.axes);
     } else {
       const Tensor& arena = arenas_[static_cast<int>(spec.dtype)];
-      tensor = arena.slice(0, place.offset, element_count(spec.shape)).reshape(spec.shape);
+      tensor = arena.slice(0, place.offset, element_count(spec.shape));
+      tensor = place.axes.empty()
+                   ? tensor.reshape(spec.shape)
+                   : tensor.reshape(reordered(spec.shape, inverse(place.axes))).permute(place.axes);
     }
   }
   return slots_[id].tensor;

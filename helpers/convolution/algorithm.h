@@ -81,6 +81,17 @@ struct Images {
   blas::Output<T> output;
 };
 
+/// Images whose rows of pixels are contiguous in each channel, as channels-first ones are.
+template <class T>
+struct Planes {
+  const Geometry& geometry;
+  /// [batch, height, width, channels], of T.
+  const Tensor& x;
+  const Tensor& y;
+  const T* bias;
+  const Epilogue& epilogue;
+};
+
 /// Adds all that finishing `columns` of some pixels touches.
 template <class T>
 void prefetch_output(blas::Prefetcher& prefetcher, const blas::Output<T>& output, Part pixels,
@@ -96,6 +107,10 @@ class Algorithm {
  public:
   virtual ~Algorithm() = default;
   virtual void run(const LaunchContext& context, const Images<T>& images) const = 0;
+  /// Returns false, having done nothing, unless it can convolve them where they lie.
+  virtual bool run_planes(const LaunchContext& /*context*/, const Planes<T>& /*planes*/) const {
+    return false;
+  }
   /// Bands of a multiple of this many rows give the same bits as the whole, and waste no work.
   virtual int64_t row_multiple() const { return 2; }
 };

@@ -62,23 +62,30 @@ class CpuConvolution final : public ConvolutionKernel {
     };
     const int64_t staged = (channel_copies_ > 1 ? x.size() * channel_copies_ : unless_rows(x)) +
                            unless_rows(residual) + unless_rows(y);
-    if (staged == 0) {
-      convolve(context, geometry_, x, residual, y);
-    } else {
-      run_in_bands(context, staged, x, residual, y);
+    if (staged == 0) return convolve(context, geometry_, x, residual, y);
+    if (is_planes(x) && is_planes(y) && !residual.defined() &&
+        algorithm_->run_planes(context, {geometry_, x, y, bias(), epilogue_})) {
+      return;
     }
+    run_in_bands(context, staged, x, residual, y);
   }
 
  private:
+  static bool is_planes(const Tensor& tensor) {
+    return tensor.dtype() == kDTypeOf<T> && tensor.rank() == 4 && tensor.size() > 0 &&
+           tensor.strides()[2] == 1;
+  }
+
+  const T* bias() const { return bias_.defined() ? bias_.data<T>() : nullptr; }
+
   void convolve(const LaunchContext& context, const Geometry& geometry, const Tensor& x,
                 const Tensor& residual, const Tensor& y) const {
     const Staged<T> inputs(x, channel_copies_);
     const Staged<T> residuals(residual);
     const Staged<T> results(y);
-    const T* const bias = bias_.defined() ? bias_.data<T>() : nullptr;
     algorithm_->run(
         context, {geometry, inputs.read(context),
-                  blas::Output<T>::of(results.rows(), bias, residuals.read(context), epilogue_)});
+                  blas::Output<T>::of(results.rows(), bias(), residuals.read(context), epilogue_)});
     results.write_back(context);
   }
 

@@ -2,6 +2,7 @@
 
 #include "helpers/convolution/depthwise.h"
 #include "helpers/convolution/direct_kernels.h"
+#include "helpers/convolution/planes.h"
 #include "helpers/convolution/tap_finder.h"
 #include "helpers/convolution/work_split.h"
 
@@ -63,6 +64,13 @@ class DirectAlgorithm final : public Algorithm<T> {
           kernel_({finder.find(rows.begin, rows.end, room), finder.tap_count(), channels_,
                    weights_.data<T>(), images.output});
         });
+  }
+
+  bool run_planes(const LaunchContext& context, const Planes<T>& planes) const override {
+    if constexpr (std::is_same_v<T, float>) {
+      return channels_.is_depthwise() && convolve_planes(context, planes, weights_.data<T>());
+    }
+    return false;
   }
 
  private:

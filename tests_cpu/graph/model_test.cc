@@ -144,6 +144,25 @@ TEST(Model, AllocatesOnlyItsOutputsInASteadyRun) {
   EXPECT_EQ(memory_stats().live_bytes, before.live_bytes);
 }
 
+TEST(Model, RunsOfFiltersOverChannelsFirstImagesMatchEagerCalls) {
+  Random random(7);
+  for (const int64_t last_groups : {5, 1}) {
+    Graph graph;
+    const Tensor image = random.tensor(DType::float32, {2, 5, 13, 21});
+    Tensor expected = image;
+    Value y = graph.placeholder("x", image.dtype(), image.shape());
+    for (const int64_t groups : {int64_t{5}, int64_t{5}, int64_t{5}, last_groups}) {
+      const Tensor weights = random.tensor(DType::float32, {3, 3, 5 / groups, 5});
+      const Attributes attributes{
+          {"padding_mode", "same"}, {"data_format", "channels_first"}, {"groups", groups}};
+      expected = call("conv2d", {expected, weights}, attributes)[0];
+      y = graph.op("conv2d", {y, graph.constant(weights)}, attributes);
+    }
+    graph.add_output("y", y);
+    EXPECT_TRUE(matches(Model(graph).run({{"x", image}})[0], expected, 1e-3));
+  }
+}
+
 TEST(Model, GivesResultsThatShareNothing) {
   Graph graph;
   const Value x = graph.placeholder("x", DType::float32, {2, 2});

@@ -168,6 +168,31 @@ TEST(Convolution, DepthwiseWindowsOfEverySlidingKernelMatch) {
   }
 }
 
+TEST(Convolution, DepthwiseWindowsOverPlanesMatch) {
+  Random random(11);
+  for (int turn = 0; turn < 40; ++turn) {
+    const auto axis = [&] {
+      return WindowDimension{.size = 3 + turn % 2 * 2,
+                             .padding_low = random.integer(-2, 9),
+                             .padding_high = random.integer(-1, 4),
+                             .reversed = random.chance(0.3)};
+    };
+    const Shape spatial{random.pick<int64_t>({9, 14, 45}), random.pick<int64_t>({9, 16, 37, 150})};
+    const Window window({axis(), axis()});
+    const int64_t batch = random.integer(1, 2);
+    ConvolutionCase c = ConvolutionCase::make(random, DType::float32, batch, spatial, window, 3, 1,
+                                              random.pick({1, 1, 2}));
+    c.residual = {};
+    const Tensor expected = c.reference();
+    for_each_configuration([&](const LaunchContext& context) {
+      const Tensor got = channels_first(random.tensor(DType::float32, expected.shape()));
+      call("convolution", {channels_first(c.x), c.weights, c.bias}, c.attributes("direct"), context,
+           {got});
+      EXPECT_TRUE(matches(got, expected, c.error_bound("direct"))) << c.description();
+    });
+  }
+}
+
 TEST(Convolution, GivesTheSameBitsOnAnyThreadsAndInBands) {
   Random random(3);
   // Large enough for a strided input to be converted in several bands.
