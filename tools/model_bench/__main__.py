@@ -7,6 +7,7 @@ from pathlib import Path
 from . import peers
 from .chart import speed_up_chart
 from .costs import BATCH, cost_table
+from .nd4j import nd4j_table
 from .networks import NETWORKS, cached_network
 from .race import Result, fma_peak, race
 from .report import setting, speed_table
@@ -36,6 +37,9 @@ def parse_arguments() -> argparse.Namespace:
         "--costs",
         action="store_true",
         help=f"measure memory, the first result and a batch of {BATCH} (default NAME: resnet50)",
+    )
+    mode.add_argument(
+        "--nd4j", action="store_true", help="time ND4J instead, on all cores (slow: give NAMEs)"
     )
     parser.add_argument(
         "--build",
@@ -84,6 +88,11 @@ def main() -> int:
     arguments = parse_arguments()
     build = arguments.build.resolve()
     print(setting(build))
+    if arguments.nd4j:
+        for threads in arguments.threads or [len(CORES)]:
+            table = nd4j_table(build, arguments.names or list(NETWORKS), threads)
+            print(f"\nOn {on_threads(threads)}:\n\n{table}", flush=True)
+        return 0
     if not arguments.costs:
         names, counts = arguments.names or list(NETWORKS), arguments.threads or [len(CORES), 1]
         return 0 if compare_speeds(build, names, counts, arguments.chart) else 1

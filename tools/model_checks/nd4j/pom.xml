@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Only fetches ND4J, which writes the graphs of the nd4j check. -->
+<!-- Only fetches ND4J, which writes the graphs of the nd4j check and is timed by ./dev bench. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>org.ndops</groupId>
@@ -25,6 +25,26 @@
       <classifier>${platform}</classifier>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>onnx</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.nd4j</groupId>
+          <artifactId>samediff-import-onnx</artifactId>
+          <version>${nd4j.version}</version>
+        </dependency>
+        <!-- Its fastest kernels. -->
+        <dependency>
+          <groupId>org.nd4j</groupId>
+          <artifactId>nd4j-native</artifactId>
+          <version>${nd4j.version}</version>
+          <classifier>${platform}-onednn-avx2</classifier>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 
   <build>
     <plugins>
