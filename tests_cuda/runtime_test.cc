@@ -75,6 +75,17 @@ TEST(Devices, StringsAndOpsWithoutKernelsAreRefused) {
   }
 }
 
+TEST(Devices, NineteenOpsInTwentyRunOnCuda) {
+  int count = 0;
+  std::vector<std::string> left_out;
+  for (const OpDef* op : all_ops()) {
+    if (op->family == "test") continue;
+    ++count;
+    if (!op->runs_on(DeviceType::cuda)) left_out.push_back(op->name);
+  }
+  EXPECT_LE(20 * std::ssize(left_out), count) << testing::PrintToString(left_out);
+}
+
 TEST(Streams, BelongToOneCard) {
   EXPECT_TRUE(refuses([] { make_stream({}); }, "the CPU has no streams"));
   const Tensor x = Tensor::scalar(1);

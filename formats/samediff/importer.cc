@@ -4,6 +4,7 @@
 
 #include "formats/samediff/node.h"
 #include "formats/samediff/op_names.h"
+#include "formats/samediff/rules/random.h"
 #include "formats/samediff/wiring.h"
 
 namespace ndops::samediff {
@@ -40,6 +41,7 @@ class Importer {
     REQUIRE_TRUE(!wiring_.nodes.empty(), "the SameDiff graph has neither variables nor nodes");
     list_missing_rules();
     find_list_dtypes();
+    add_seed_if_needed();
     results_ = dataflow::raise(
         emit_, wiring_.nodes, [&](int id, const Values& inputs) { return translate(id, inputs); },
         problems_);
@@ -92,6 +94,23 @@ class Importer {
       source_.operations[maker - wiring_.stored.size()].dtypes = {
           wiring_.declared_dtype(use->second < 0 ? Port{id, 0} : inputs[use->second])};
     }
+  }
+
+  void add_seed_if_needed() const {
+    const auto draws = [](const Operation& operation) {
+      const auto entry = Rules::entries().find(rule_name(operation));
+      return entry != Rules::entries().end() && entry->second.family == "random";
+    };
+    const bool loops =
+        std::ranges::count(wiring_.nodes, Kind::next_iteration, &dataflow::Node::kind) > 0;
+    if (loops || std::ranges::none_of(source_.operations, draws)) return;
+    if (wiring_.ports.contains(kSeedPlaceholder)) {
+      unsupported("the name {} is needed for the seed of its random numbers", kSeedPlaceholder);
+    }
+    Placeholder seed{.name = std::string(kSeedPlaceholder), .type = {DType::int64}};
+    seed.type.shape.emplace();
+    seed.default_value = Tensor::scalar(int64_t{0});
+    emit_.graph().placeholder(seed);
   }
 
   Value add_variable(const Variable& variable) const {

@@ -7,7 +7,7 @@ namespace ndops::samediff {
 namespace {
 
 /// Each is number:function, and then :name where Java's name for it is known. Derivatives and
-/// random numbers are left out.
+/// distributions are left out.
 constexpr std::pair<OpType, std::string_view> kLegacyOps[] = {
     {OpType::transform_float, "1:Sqrt:sqrt 3:RSqrt:rsqrt"},
     {OpType::transform_same,
@@ -88,7 +88,8 @@ constexpr std::pair<OpType, std::string_view> kLegacyOps[] = {
      "4:EqualsWithEps:equals_with_eps 5:CosineDistance:cosinedistance "
      "6:JaccardDistance:jaccarddistance 7:SimpleHammingDistance:hammingdistance"},
     {OpType::summary, "0:SummaryStatsVariance:var 1:SummaryStatsStandardDeviation:std"},
-    {OpType::random, "4:Linspace:linspace_random"},
+    {OpType::random,
+     "1:DropOut:dropout 2:DropOutInverted:dropout_inverted 4:Linspace:linspace_random"},
 };
 
 struct LegacyOp {

@@ -29,6 +29,8 @@ void assign(std::map<std::string, AttrValue>& attributes, const OpDef& op, std::
       attributes[name] = std::vector<T>(next, arguments.end());
     } else if (declared != op.attributes.end() && declared->type == AttrType::boolean) {
       attributes[name] = *next != 0;
+    } else if (declared != op.attributes.end() && !declared->enum_name.empty()) {
+      attributes[name] = choice_numbered(op.name, name, static_cast<double>(*next));
     } else if (word != "-") {
       attributes[name] = *next;
     }
@@ -108,6 +110,15 @@ Rules::Rule direct(std::string_view op, Positions positions) {
     node.emit(op, node.inputs(), attributes,
               is_variadic ? static_cast<int>(node.operation().output_names.size()) : -1);
   };
+}
+
+AttrValue choice_numbered(std::string_view op, std::string_view attribute, double number) {
+  const std::vector<AttrValue>& choices =
+      std::ranges::find(find_op(op).attributes, attribute, &AttrDef::name)->choices;
+  if (!(number >= 0 && number < static_cast<double>(choices.size()))) {
+    unsupported("the {} {} is not supported", attribute, number);
+  }
+  return choices[static_cast<size_t>(number)];
 }
 
 Value floor_quotient(const Node& node, Value x, Value y) {

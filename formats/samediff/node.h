@@ -65,7 +65,8 @@ class Node : public importer::Emitter {
 using Rules = importer::RuleTable<Node>;
 
 /// The attributes that positional arguments stand for, with spaces between. "axes..." takes all
-/// that are left, and "-" skips one. An attribute that the node gives as an input is left out.
+/// that are left, and "-" skips one. An attribute that the node gives as an input is left out, and
+/// one with named choices takes them by number.
 struct Positions {
   std::string_view integers{};
   std::string_view floats{};
@@ -76,6 +77,9 @@ struct Positions {
 
 /// The rule for a node that is one op with the same inputs and outputs.
 Rules::Rule direct(std::string_view op, Positions positions = {});
+
+/// The choice of an op's attribute that libnd4j knows by this number.
+AttrValue choice_numbered(std::string_view op, std::string_view attribute, double number);
 
 // libnd4j's FloorDiv and Mod round floats down, but integers towards zero.
 Value floor_quotient(const Node& node, Value x, Value y);

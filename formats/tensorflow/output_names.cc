@@ -33,6 +33,7 @@ constexpr std::pair<std::string_view, std::string_view> kOutputs[] = {
     {"RaggedRange", "rt_nested_splits rt_dense_values"},
     {"RefSwitch Switch", "output_false output_true"},
     {"SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits", "loss backprop"},
+    {"StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg", "key counter alg"},
     {"TensorArrayConcatV3", "value lengths"},
     {"TensorArrayV3", "handle flow"},
     {"TensorListConcat TensorListConcatV2", "tensor lengths"},

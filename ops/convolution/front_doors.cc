@@ -245,10 +245,11 @@ constexpr std::string_view kDepthwiseWeights =
     "i is the channels, and o the filters for each. Filter m of channel c gives output c * o + m.";
 
 const OpRegistration kConv1d = conv<1>("conv1d");
-const OpRegistration kConv2d = conv<2>("conv2d");
+const OpRegistration kConv2d = conv<2>("conv2d").alias("pointwise_conv2d");
 const OpRegistration kConv3d = conv<3>("conv3d").alias("conv3dnew");
 const OpRegistration kDeconv1d = deconv<1>("deconv1d").alias("conv_transpose1d");
-const OpRegistration kDeconv2d = deconv<2>("deconv2d").alias("conv_transpose2d");
+const OpRegistration kDeconv2d =
+    deconv<2>("deconv2d").alias("conv_transpose2d").alias("deconv2d_tf");
 const OpRegistration kDeconv3d = deconv<3>("deconv3d").alias("conv_transpose3d");
 const OpRegistration kDepthwiseConv2d =
     front_door<Depthwise, 2>("depthwise_conv2d", kDepthwiseWeights)

@@ -67,6 +67,7 @@ DECLARE_ELEMENTWISE_OP(sigmoid, functors::Sigmoid)
     .doc("Computes 1 / (1 + e^-x).");
 
 DECLARE_ELEMENTWISE_OP(log_sigmoid, functors::LogSigmoid)
+    .alias("logsigmoid")
     .family("activation")
     .doc("Computes log(sigmoid(x)) without underflow.");
 

@@ -49,7 +49,7 @@ DECLARE_ELEMENTWISE_OP(square, functors::Square).doc("Squares each element. Inte
 
 DECLARE_ELEMENTWISE_OP(cube, functors::Cube).doc("Cubes each element. Integers wrap around.");
 
-DECLARE_ELEMENTWISE_OP(reciprocal, functors::Reciprocal).doc("Computes 1 / x.");
+DECLARE_ELEMENTWISE_OP(reciprocal, functors::Reciprocal).alias("Reciprocal").doc("Computes 1 / x.");
 
 DECLARE_ELEMENTWISE_OP(sqrt, functors::Sqrt).doc("Takes the square root of each element.");
 

@@ -38,6 +38,7 @@ const OpRegistration kFixedCasts[] = {fixed_cast<DType::float16>("to_float16"),
 
 DECLARE_OP(identity)
     .alias("linear")
+    .alias("old_assign")
     .family("elementwise")
     .doc("Copies a tensor. With a supplied output, it assigns to any view.")
     .input("x", "The values.")

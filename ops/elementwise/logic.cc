@@ -25,13 +25,16 @@ DECLARE_ELEMENTWISE_OP(boolean_or, functors::Or)
 DECLARE_ELEMENTWISE_OP(boolean_xor, functors::Xor)
     .commutative()
     .doc("Tests that just one of x and y is true.");
-DECLARE_ELEMENTWISE_OP(boolean_not, functors::Not).doc("Tests that x is false.");
+DECLARE_ELEMENTWISE_OP(boolean_not, functors::Not).alias("bool_not").doc("Tests that x is false.");
 
-DECLARE_ELEMENTWISE_OP(is_nan, functors::IsNan).doc("Tests that x is NaN.");
+DECLARE_ELEMENTWISE_OP(is_nan, functors::IsNan).alias("isnan").doc("Tests that x is NaN.");
 
-DECLARE_ELEMENTWISE_OP(is_inf, functors::IsInf).doc("Tests that x is an infinity of either sign.");
+DECLARE_ELEMENTWISE_OP(is_inf, functors::IsInf)
+    .alias("isinf")
+    .doc("Tests that x is an infinity of either sign.");
 
 DECLARE_ELEMENTWISE_OP(is_finite, functors::IsFinite)
+    .alias("isfinite")
     .doc("Tests that x is neither NaN nor an infinity.");
 
 DECLARE_ELEMENTWISE_OP(check_numerics, functors::RequireFinite)

@@ -139,7 +139,9 @@ OP_IMPL(lstm_block_cell) {
   run_lstm_block(op);
 }
 
-DECLARE_OP(lstm_block).doc("Runs lstm_block_cell over sequences, and gives each step's outputs.");
+DECLARE_OP(lstm_block)
+    .alias("lstmBlock")
+    .doc("Runs lstm_block_cell over sequences, and gives each step's outputs.");
 
 DECLARE_TYPES(lstm_block) {
   declare_lstm_block(types, "time, batch");

@@ -234,6 +234,7 @@ OP_IMPL(gru_layer) {
 }
 
 DECLARE_OP(lstm_layer)
+    .alias("lstmLayer")
     .doc(
         "Runs a long short-term memory layer over sequences.\n\n"
         "In each step the gates i, f and o and the candidate g are activations of x W + h R + "

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "ops/reduce/fold_axes.h"
-#include "ops/window/regions.h"
+#include "ops/reduce/reduction_op.h"
 
 namespace ndops {
 namespace {
@@ -11,40 +11,6 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 constexpr DTypeSet kBool{DType::boolean};
-constexpr std::string_view kShapeDoc = "The shape of x without the axes, or with 1 for each.";
-
-OpBuilder reduction_inputs(std::string_view name, DTypeSet dtypes) {
-  OpBuilder builder = folding_op(name, "reduce");
-  builder.input("x", "The values.")
-      .attr("axes", IntList{}, "The axes to reduce; negative ones count from the end.")
-      .attribute_input("axes")
-      .attr("keep_dims", false, "Whether the reduced axes stay, with size 1.")
-      .attr("all_if_no_axes", true,
-            "Whether an empty list of axes means all of them. If not, it means none: each "
-            "element is reduced on its own.")
-      .allow("x", dtypes);
-  return builder;
-}
-
-AxisSet axes_of(const OpArguments& op) {
-  return chosen_axes(op, op.input("x").rank(), op.attr<bool>("all_if_no_axes"));
-}
-
-int64_t count_of(const OpArguments& op) {
-  return reduced_count(op.input("x").shape, axes_of(op));
-}
-
-void set_reduced_output(ShapeContext& op, std::string_view name) {
-  const TensorSpec& x = op.input("x");
-  op.set_output(name, x.dtype, reduced_shape(x.shape, axes_of(op), op.attr<bool>("keep_dims")));
-}
-
-OpBuilder reduction(std::string_view name, DTypeSet dtypes) {
-  OpBuilder builder = reduction_inputs(name, dtypes);
-  builder.output("result", kShapeDoc).same("result", "x");
-  builder.shape_function([](ShapeContext& op) { set_reduced_output(op, "result"); });
-  return builder;
-}
 
 OpBuilder spread_reduction(std::string_view name) {
   OpBuilder builder = reduction(name, kFloats);
@@ -71,8 +37,6 @@ void reduce_spread(OpContext& op, Ending ending) {
 
 }  // namespace
 
-/// Stands for DECLARE_OP, DECLARE_TYPES and DECLARE_SHAPE_FN.
-#define DECLARE_REDUCTION(name, dtypes) static OpBuilder ndops_op_##name = reduction(#name, dtypes)
 #define DECLARE_SPREAD(name) static OpBuilder ndops_op_##name = spread_reduction(#name)
 
 DECLARE_REDUCTION(reduce_sum, kNumbers)
@@ -116,17 +80,23 @@ OP_IMPL(reduce_min) {
   reduce(op, {Fold::min}, kInfinity);
 }
 
-DECLARE_REDUCTION(reduce_all, kBool).doc("Tests that no element along some axes is false.");
+DECLARE_REDUCTION(reduce_all, kBool)
+    .alias("all")
+    .doc("Tests that no element along some axes is false.");
 OP_IMPL(reduce_all) {
   reduce(op, {Fold::min}, 1);
 }
 
-DECLARE_REDUCTION(reduce_any, kBool).doc("Tests that an element along some axes is true.");
+DECLARE_REDUCTION(reduce_any, kBool)
+    .alias("any")
+    .doc("Tests that an element along some axes is true.");
 OP_IMPL(reduce_any) {
   reduce(op, {Fold::max}, 0);
 }
 
-DECLARE_REDUCTION(reduce_norm1, kNumbers).doc("Adds up the magnitudes along some axes.");
+DECLARE_REDUCTION(reduce_norm1, kNumbers)
+    .alias("asum")
+    .doc("Adds up the magnitudes along some axes.");
 OP_IMPL(reduce_norm1) {
   reduce(op, {Fold::abs_sum}, 0);
 }
@@ -142,7 +112,10 @@ OP_IMPL(reduce_sqnorm) {
   reduce(op, {Fold::square_sum}, 0);
 }
 
-DECLARE_REDUCTION(reduce_norm_max, kNumbers).doc("Finds the largest magnitude along some axes.");
+DECLARE_REDUCTION(reduce_norm_max, kNumbers)
+    .alias("amax")
+    .alias("reduce_normmax")
+    .doc("Finds the largest magnitude along some axes.");
 OP_IMPL(reduce_norm_max) {
   reduce(op, {Fold::abs_max}, 0);
 }
@@ -154,12 +127,15 @@ OP_IMPL(reduce_logsumexp) {
 }
 
 DECLARE_SPREAD(reduce_variance)
+    .alias("var")
     .doc("Averages the squared distances from the mean along some axes.");
 OP_IMPL(reduce_variance) {
   reduce_spread(op, Ending::none);
 }
 
-DECLARE_SPREAD(reduce_stdev).doc("Takes the square root of the variance along some axes.");
+DECLARE_SPREAD(reduce_stdev)
+    .alias("std")
+    .doc("Takes the square root of the variance along some axes.");
 OP_IMPL(reduce_stdev) {
   reduce_spread(op, Ending::root);
 }
@@ -167,14 +143,14 @@ OP_IMPL(reduce_stdev) {
 static OpBuilder ndops_op_moments =
     reduction_inputs("moments", kFloats)
         .doc("Computes the mean and the uncorrected variance along some axes.")
-        .output("mean", kShapeDoc)
+        .output("mean", kReducedShapeDoc)
         .output("variance", "The shape of mean.")
         .same("mean", "x")
         .same("variance", "x");
 
 DECLARE_SHAPE_FN(moments) {
-  set_reduced_output(op, "mean");
-  set_reduced_output(op, "variance");
+  op.set_output("mean", op.input("x").dtype, shape_after_reduction(op));
+  op.set_output("variance", op.input("x").dtype, shape_after_reduction(op));
 }
 
 OP_IMPL(moments) {
@@ -182,13 +158,13 @@ OP_IMPL(moments) {
   const Tensor nan = scalar_of(x.dtype(), kNan);
   const Moments moments =
       x.size() > 0 ? moments_of(op.launch(), x, axes_of(op)) : Moments{nan, nan};
-  const auto deliver = [&](std::string_view name, const Tensor& values) {
+  const auto hand_over = [&](std::string_view name, const Tensor& values) {
     const Tensor& output = op.output(name);
     output.reshape(reduced_shape(x.shape(), axes_of(op)))
         .copy_from(packed_as(op.launch(), values, x.dtype()), op.launch());
   };
-  deliver("mean", moments.mean);
-  deliver("variance", moments.variance);
+  hand_over("mean", moments.mean);
+  hand_over("variance", moments.variance);
 }
 
 }  // namespace ndops

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ndops/op.h"
+#include "ops/index/indices.h"
 #include "ops/window/regions.h"
 
 namespace ndops {
@@ -25,5 +26,10 @@ class Steps {
 
   const LaunchContext& context_;
 };
+
+/// Converts `values`, which may have any shape with as many elements, into an output.
+inline void deliver(OpContext& op, std::string_view output, const Tensor& values, int index = 0) {
+  convert_into(op.launch(), values, op.output(output, index));
+}
 
 }  // namespace ndops

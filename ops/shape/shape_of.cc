@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/slots/elementwise.h"
+#include "ops/reduce/axes.h"
 #include "ops/shape/axes.h"
 #include "ops/shape/view_op.h"
 
@@ -20,8 +21,8 @@ void declare_measure_of_x(OpBuilder& types) {
   types.allow("x", kAllDTypes).spec_only("x");
 }
 
-void write_sizes(OpContext& op, const Shape& sizes) {
-  const Tensor& result = op.output("result");
+void write_sizes(OpContext& op, const Shape& sizes, int index = 0) {
+  const Tensor& result = op.output("result", index);
   const Tensor host =
       result.device().is_cpu() ? result : Tensor::empty(result.dtype(), result.shape());
   dispatch<kIndices>(host.dtype(), [&]<class T>() {
@@ -50,6 +51,12 @@ Shape common_shape(const OpArguments& op) {
   element_count(first);
   element_count(second);
   return broadcast_shapes(first, second);
+}
+
+Shape sizes_after_reduction(const OpArguments& op) {
+  const Shape shape(op.attr<IntList>("shape"));
+  element_count(shape);
+  return reduced_shape(shape, chosen_axes(op, shape.size()), op.attr<bool>("keep_dims"));
 }
 
 }  // namespace
@@ -151,6 +158,49 @@ DECLARE_SHAPE_FN(broadcast_dynamic_shape) {
 
 OP_IMPL(broadcast_dynamic_shape) {
   write_sizes(op, common_shape(op));
+}
+
+DECLARE_OP(shapes_of)
+    .alias("shape_n")
+    .family("shape")
+    .doc("Gives the sizes of several tensors.")
+    .variadic_input("x", "Only their shapes are read.")
+    .variadic_output("result", "A vector for each.");
+
+DECLARE_TYPES(shapes_of) {
+  declare_measure_of_x(types);
+}
+
+DECLARE_SHAPE_FN(shapes_of) {
+  for (int k = 0; k < op.input_count("x"); ++k) {
+    op.set_output("result", op.attr<DType>("dtype"), {op.input("x", k).rank()});
+  }
+}
+
+OP_IMPL(shapes_of) {
+  for (int k = 0; k < op.input_count("x"); ++k) write_sizes(op, op.input("x", k).shape(), k);
+}
+
+DECLARE_OP(evaluate_reduction_shape)
+    .family("shape")
+    .doc("Gives the shape that a reduction such as reduce_sum makes of another.")
+    .required_attr<IntList>("shape", "The shape before.")
+    .attr("axes", IntList{}, "The axes that are reduced; none given means all.")
+    .attribute_input("shape")
+    .attribute_input("axes")
+    .attr("keep_dims", false, "Whether the reduced axes stay, with size 1.")
+    .output("result", "A vector of sizes.");
+
+DECLARE_TYPES(evaluate_reduction_shape) {
+  declare_measure(types);
+}
+
+DECLARE_SHAPE_FN(evaluate_reduction_shape) {
+  op.set_output("result", op.attr<DType>("dtype"), {sizes_after_reduction(op).size()});
+}
+
+OP_IMPL(evaluate_reduction_shape) {
+  write_sizes(op, sizes_after_reduction(op));
 }
 
 }  // namespace ndops

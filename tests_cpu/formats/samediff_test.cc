@@ -74,10 +74,10 @@ TEST(SameDiffReader, GivesThePredictionOfATrainedGraph) {
 
 TEST(SameDiffReader, ListsAllThatIsUnsupportedIfNothingCanRun) {
   Builder builder;
-  builder.node("odd", {builder.node("dropout", {builder.placeholder()},
-                                    {.type = OpType::random, .number = 1})});
+  builder.node("odd", {builder.node("choice", {builder.placeholder()},
+                                    {.type = OpType::random, .number = 5})});
   const Tensor file = Tensor::of(builder.finish());
-  for (const char* part : {"the op odd", "dropout (type 20, number 1)"}) {
+  for (const char* part : {"the op odd", "choice (type 20, number 5)"}) {
     EXPECT_TRUE(refuses([&] { load_graph(file); }, part, ErrorCode::unsupported));
   }
 }
@@ -190,7 +190,66 @@ TEST(SameDiffRules, LegacyOps) {
         f({1, 1.5, 2}));
 }
 
+TEST(SameDiffRules, RareLegacyOps) {
+  const auto strict = [](int64_t number, const FloatList& floats = {}) {
+    return Builder::Arguments{.floats = floats, .type = OpType::transform_strict, .number = number};
+  };
+  check("", {kVector}, strict(19, {2}), f({-1.8964889, 0.5, 1.8964889}));
+  check("", {kVector}, strict(20), f({0x1p-14, 0.5, 3}));
+  check("", {kVector}, strict(25, {-1, 2}), f({-7, 0.5, 8}));
+  const std::vector pair{f({0, 1, 100}), f({0, 3, 300})};
+  check("", pair, {.type = OpType::pairwise, .number = 24}, f({0, 0.5, 0.5}));
+  check("", pair, {.floats = {0.1}, .type = OpType::pairwise, .number = 25}, f({0, 1, 1}));
+  check("", pair, {.floats = {0.1, 5}, .type = OpType::pairwise, .number = 26}, f({0, 0, 1}));
+  check("", pair, {.floats = {0, 0, 0.7}, .type = OpType::reduce_pair, .number = 4},
+        Tensor::scalar(true));
+  for (const auto& [number, holds] : {std::pair{2, false}, {3, true}, {6, true}, {7, false}}) {
+    check("", {f({0, INFINITY})}, {.type = OpType::reduce_bool, .number = number},
+          Tensor::scalar(holds));
+  }
+}
+
+TEST(SameDiffRules, WhereNpPlacesTheElementsOfYInTurn) {
+  const Tensor marks = Tensor::of<bool>({true, false, true});
+  check("where_np", {marks, kVector, f({10, 20, 30})}, {}, f({10, 0.5, 20}));
+  check("where_np", {marks, kVector, real(9)}, {}, f({9, 0.5, 9}));
+  check("where_np", {marks}, {}, n({0, 2}));
+}
+
+TEST(SameDiffRules, RandomNumbersFollowTheSeedOfTheRun) {
+  Builder builder;
+  const Id shape = builder.constant(n({1000}));
+  const Id first = builder.node("randomuniform", {shape}, {.floats = {2, 3}});
+  const Id second = builder.node("randomuniform", {shape}, {.floats = {2, 3}});
+  const Graph graph = builder.load();
+  const Tensor numbers = fetch(graph, first);
+  EXPECT_THAT(values_of(numbers), testing::Each(testing::DoubleNear(2.5, 0.5)));
+  EXPECT_TRUE(matches(fetch(graph, first), numbers));
+  EXPECT_FALSE(matches(fetch(graph, second), numbers));
+  EXPECT_FALSE(
+      matches(fetch(graph, first, {{"random_seed", Tensor::scalar<int64_t>(1)}}), numbers));
+}
+
+TEST(SameDiffRules, RandomOpsTakeTheirArguments) {
+  const Tensor two = n({2});
+  check("random_bernoulli", {two}, {.floats = {1}}, f({1, 1}));
+  check("random_normal", {two}, {.floats = {3, 0}}, f({3, 3}));
+  check("random_exponential", {two}, {.floats = {1e9}}, f({0, 0}));
+  check("random_gamma", {two, f({3e14}), f({1e14})}, {}, f({3, 3}, {2, 1}));
+  check("random_poisson", {two, f({0})}, {}, f({0, 0}, {2, 1}));
+  const Tensor logits = f({0, 50, 0, 50, 0, 60}, {2, 3});
+  check("random_multinomial", {logits, n({1})}, {{0}}, n({1, 2}).reshape({2, 1}));
+  check("random_multinomial", {logits, n({1})}, {}, n({1, 0, 1}).reshape({1, 3}));
+  check("random_crop", {kMatrix, n({2, 3})}, {}, kMatrix);
+  check("random_shuffle", {kImage}, {}, kImage);
+  check("dropout", {kVector}, {{5}, {1}}, kVector);
+  check("dropout", {kVector}, {.floats = {0}, .type = OpType::random}, f({0, 0, 0}));
+}
+
 TEST(SameDiffRules, ShapesAndIndices) {
+  check("compat_sparse_to_dense", {n({1}), n({3}), f({5}), real(-1)}, {}, f({-1, 5, -1}));
+  check("sufficient_statistics", {kMatrix, n({1})}, {.floats = {2}, .outputs = 4}, real(3));
+  check("tear", {kSquare}, {.integers = {0}, .outputs = 2}, f({1, 3}));
   check("reshape", {kSquare}, {{-99, 4}}, f({1, 2, 3, 4}));
   check("flatten", {kSquare}, {{'f'}}, f({1, 3, 2, 4}));
   check("concat", {f({1}), f({2}), n({0})}, {.bools = {1}}, f({1, 2}));

@@ -1,6 +1,6 @@
 // Custom ops that work element by element.
 
-#include "formats/samediff/node.h"
+#include "formats/samediff/rules/conditions.h"
 
 namespace ndops::samediff {
 namespace {
@@ -76,6 +76,31 @@ void where(Node& node) {
   node.emit("nonzero", {node.input(0)});
 }
 
+/// Unlike Where, a condition of the shape of x marks the places that take the elements of y in
+/// turn, or its only one. Alone, it gives a vector of indices for each axis.
+void numpy_where(Node& node) {
+  const int rank = node.required_rank(node.input(0), "the condition");
+  if (node.input_count() == 1) {
+    return node.emit("unstack", {node.op("nonzero", {node.input(0)})}, {{"axis", 1}}, rank);
+  }
+  const Value x = node.input(1);
+  if (rank != node.required_rank(x, "x")) return select(node);
+  const Value marks = node.cast(node.input(0), DType::boolean);
+  const Value y = node.op("reshape", {node.cast(node.input(2), node.dtype(x))}, {{"shape", -1}});
+  const Value places = node.op("nonzero", {marks});
+  const Value count = node.op("size_at", {places}, {{"axis", 0}});
+  const Value is_single = node.op("equal", {node.op("size", {y}), node.integer(1)});
+  const Value turns =
+      node.op("select", {is_single, node.integer(0), node.op("range", {node.integer(0), count})});
+  node.emit("scatter_nd_update", {x, places, node.op("gather", {y, turns})});
+}
+
+void choose(Node& node) {
+  node.emit(
+      "choose", node.inputs(),
+      {condition_named(static_cast<double>(node.int_arg(0))), {"value", node.float_arg(0, 0)}});
+}
+
 void fake_quant(Node& node) {
   const Value x = node.input(0);
   const auto bound = [&](int k) {
@@ -121,6 +146,7 @@ const Rules::Registration kRules{
     {"boolean_xor", on_bools("boolean_xor")},
     {"cast", [](Node& node) { cast_to(dtype_argument(node))(node); }},
     {"check_numerics", [](Node& node) { node.emit("check_numerics", {node.input(0)}); }},
+    {"choose", choose},
     {"clipbyvalue", direct("clip", {.floats = "min max"})},
     {"compare_and_bitpack", direct("compare_and_bitpack")},
     {"crelu", direct("crelu")},
@@ -195,7 +221,7 @@ const Rules::Registration kRules{
     {"to_uint64", cast_to(DType::uint64)},
     {"toggle_bits", toggle_bits},
     {"truncatediv", direct("truncate_divide")},
-    {"where_np", select},
+    {"where_np", numpy_where},
     {"zeta", on_floats("zeta")},
 };
 

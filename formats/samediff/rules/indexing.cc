@@ -102,14 +102,28 @@ void top_k(Node& node) {
   node.set_outputs({node.op("gather_elements", {node.input(0), indices}, {{"axis", -1}}), indices});
 }
 
+void sparse_to_dense(Node& node) {
+  node.emit("sparse_to_dense", {as_indices(node, node.input(0)), node.input(2),
+                                node.optional_input(3), node.input(1)});
+}
+
+/// Its indices are one vector.
+void string_split(Node& node) {
+  const Values results = node.ops("string_split", node.inputs());
+  node.set_outputs({node.op("reshape", {results[0]}, {{"shape", -1}}), results[1]});
+}
+
 const Rules::Registration kRules{
     {"bincount", bincount},
+    {"compat_sparse_to_dense", sparse_to_dense},
+    {"compat_string_split", string_split},
     {"confusion_matrix", confusion_matrix},
     {"dynamic_partition", indexed("dynamic_partition", 1, {"count"})},
     {"dynamic_stitch", dynamic_stitch},
     {"embedding_lookup", embedding_lookup},
     {"gather", gather},
     {"gather_nd", indexed("gather_nd", 1)},
+    {"histogram", direct("histogram", {"bins"})},
     {"histogram_fixed_width", direct("histogram_fixed_width", {"bins"})},
     {"in_top_k", indexed("in_top_k", 1, {"k"})},
     {"invert_permutation", indexed("invert_permutation", 0)},

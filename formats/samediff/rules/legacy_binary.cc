@@ -96,6 +96,22 @@ Value nearly_equal(const Node& node, Value x, Value y) {
   return node.op("less_equal", {distance, node.scalar_like(1e-5, distance)});
 }
 
+/// 0 if both are 0.
+Value relative_error(const Node& node, Value x, Value y) {
+  const Value size = node.op("add", {node.op("abs", {x}), node.op("abs", {y})});
+  return node.op("divide_no_nan", {node.op("abs", {node.op("subtract", {x, y})}), size});
+}
+
+/// 1 where the relative error is over the first argument, and the absolute one at least the second.
+Value is_far(const Node& node, Value x, Value y) {
+  const Value distance = node.op("abs", {node.op("subtract", {x, y})});
+  const Value both = node.op(
+      "boolean_and",
+      {node.op("greater", {relative_error(node, x, y), node.scalar_like(node.float_arg(0), x)}),
+       node.op("greater_equal", {distance, node.scalar_like(node.float_arg(1, 0), x)})});
+  return node.cast(both, node.dtype(x));
+}
+
 Value copy(const Node& node, Value x, Value y) {
   return node.op("assign", {x, y});
 }
@@ -118,6 +134,8 @@ const Rules::Registration kRules{
     {"binary Add", applied("add")},
     {"binary And", logical("boolean_and")},
     {"binary Atan2", applied("atan2")},
+    {"binary BinaryMinimumAbsoluteRelativeError", formula(is_far)},
+    {"binary BinaryRelativeError", formula(is_far)},
     {"binary CompareAndReplace", replace_where(0)},
     {"binary CompareAndSet", replace_where(1)},
     {"binary Copy2", formula(copy)},
@@ -147,11 +165,13 @@ const Rules::Registration kRules{
     {"binary MinPairwise", applied("minimum")},
     {"binary Mod", formula(modulus)},
     {"binary Multiply", applied("multiply")},
+    {"binary Not", applied("not_equal")},
     {"binary NotEqualTo", applied("not_equal")},
     {"binary Or", logical("boolean_or")},
     {"binary Pow", applied("pow")},
     {"binary RELU", formula(relu)},
     {"binary RELU6", formula(relu6)},
+    {"binary RelativeError", formula(relative_error)},
     {"binary Remainder", formula(remainder)},
     {"binary ReplaceNans", formula(replace_nans)},
     {"binary ReverseDivide", applied("reverse_divide")},

@@ -31,14 +31,6 @@ Value itself(const Node& /*node*/, Value x) {
   return x;
 }
 
-Value one_minus(const Node& node, Value x) {
-  return node.op("subtract", {node.scalar_like(1, x), x});
-}
-
-Value times_one_minus(const Node& node, Value x) {
-  return node.op("multiply", {x, one_minus(node, x)});
-}
-
 Value affine(const Node& node, Value x) {
   return plus(node, times(node, x, node.float_arg(0)), node.float_arg(1));
 }
@@ -51,12 +43,10 @@ Value sigmoid_gelu(const Node& node, Value x) {
   return node.op("multiply", {x, node.op("sigmoid", {times(node, x, 1.702)})});
 }
 
-/// libnd4j cubes the coefficient along with x, and its models were trained that way.
-Value precise_gelu(const Node& node, Value x) {
-  constexpr double kRootOfTwoOverPi = 0.7978845608028654;
-  const Value inner = node.op("add", {x, node.op("cube", {times(node, x, 0.044715)})});
-  const Value gate = plus(node, node.op("tanh", {times(node, inner, kRootOfTwoOverPi)}), 1);
-  return node.op("multiply", {times(node, x, 0.5), gate});
+/// What is not positive becomes the least normal float16.
+Value stabilize_half(const Node& node, Value x) {
+  return node.op("select", {node.op("less_equal", {x, node.scalar_like(0, x)}),
+                            node.scalar_like(0x1p-14, x), x});
 }
 
 Value compare_and_set(const Node& node, Value x) {
@@ -132,9 +122,9 @@ const Rules::Registration kRules{
     {"unary Mish", floats("mish")},
     {"unary Neg", same("neg")},
     {"unary Not", compared_with_zero("equal")},
-    {"unary OneMinus", formula(one_minus)},
+    {"unary OneMinus", same("one_minus")},
     {"unary Ones", same("ones_as")},
-    {"unary PreciseGELU", formula(precise_gelu)},
+    {"unary PreciseGELU", floats("precise_gelu")},
     {"unary RSqrt", floats("rsqrt")},
     {"unary RationalTanh", floats("rational_tanh")},
     {"unary Reciprocal", floats("reciprocal")},
@@ -143,6 +133,7 @@ const Rules::Registration kRules{
     {"unary Round", same("round_half_away")},
     {"unary SELU", floats("selu")},
     {"unary ScaledTanh", formula(scaled_tanh)},
+    {"unary SetRange", direct("set_range", {.floats = "min max"})},
     {"unary Sigmoid", floats("sigmoid")},
     {"unary Sign", same("sign")},
     {"unary Sin", floats("sin")},
@@ -151,10 +142,12 @@ const Rules::Registration kRules{
     {"unary SoftSign", floats("softsign")},
     {"unary Sqrt", floats("sqrt")},
     {"unary Square", same("square")},
+    {"unary Stabilize", direct("stabilize", {.floats = "k"})},
+    {"unary StabilizeFP16", formula(stabilize_half)},
     {"unary Swish", floats("silu")},
     {"unary Tan", floats("tan")},
     {"unary Tanh", floats("tanh")},
-    {"unary TimesOneMinus", formula(times_one_minus)},
+    {"unary TimesOneMinus", same("times_one_minus")},
 };
 
 }  // namespace

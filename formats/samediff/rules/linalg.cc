@@ -29,6 +29,19 @@ Value linear_layer(const Node& node) {
   return node.op("add", {product, node.input(2)});
 }
 
+/// The second input scales what the outputs held before, which is nothing.
+void batched_gemm(Node& node) {
+  constexpr int64_t kCblasTranspose = 112;
+  const auto transposes = [&](int k) {
+    return node.int_arg(k) == 1 || node.int_arg(k) == kCblasTranspose;
+  };
+  Values inputs{node.op("reshape", {node.input(0)}, {{"shape", -1}})};
+  for (int k = 2; k < node.input_count(); ++k) inputs.push_back(node.input(k));
+  node.emit("batched_gemm", inputs,
+            {{"transpose_a", transposes(0)}, {"transpose_b", transposes(1)}},
+            static_cast<int>(inputs.size()) / 2);
+}
+
 void relu_layer(Node& node) {
   const Value sums = linear_layer(node);
   const double cutoff = node.float_arg(0, 0);
@@ -55,6 +68,7 @@ void svd(Node& node) {
 }
 
 const Rules::Registration kRules{
+    {"batched_gemm", batched_gemm},
     {"cholesky", direct("cholesky")},
     {"cross", direct("cross")},
     {"diag", direct("diag")},
@@ -74,6 +88,7 @@ const Rules::Registration kRules{
     {"relu_layer", relu_layer},
     {"solve", direct("solve", {.bools = "transpose"})},
     {"solve_ls", direct("lstsq", {.floats = "l2"})},
+    {"sqrtm", direct("sqrtm")},
     {"svd", svd},
     {"tensormmul", tensor_product},
     {"trace", direct("trace")},

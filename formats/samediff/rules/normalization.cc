@@ -1,5 +1,7 @@
 // Normalisations, softmax and attention.
 
+#include <algorithm>
+
 #include "formats/samediff/node.h"
 
 namespace ndops::samediff {
@@ -49,67 +51,42 @@ void local_response_norm(Node& node) {
              {"beta", node.float_arg(2)}});
 }
 
-void clip_by_norm(Node& node) {
-  const Value x = node.float_input(0);
-  const Value limit = node.input_count() > 1 ? node.cast(node.input(1), node.dtype(x))
-                                             : node.scalar_like(node.float_arg(0), x);
-  const Value norm = node.op("reduce_norm2", {x}, {{"axes", node.int_args()}, {"keep_dims", true}});
-  node.emit("multiply", {x, node.op("divide", {limit, node.op("maximum", {norm, limit})})});
+Rules::Rule clipping(std::string_view op) {
+  return [rule = direct(op, {"axes...", "limit"})](Node& node) {
+    node.replace_input(0, node.float_input(0));
+    rule(node);
+  };
 }
 
-/// libnd4j has the features before the time: [batch, heads..., features, time]. The mask is
-/// [batch, time]. Gives the result and the weights.
-Values attend(const Node& node, const Values& operands, Value mask) {
-  Value scores = node.op("matmul", {operands[1], operands[0]}, {{"transpose_a", true}});
-  if (node.int_arg(0) != 0) {
-    const Value depth = node.op("size_at", {operands[1]}, {{"axis", -2}});
-    scores = node.op("divide", {scores, node.op("sqrt", {node.cast(depth, node.dtype(scores))})});
-  }
-  if (mask.defined()) {
-    const Value shape = node.op("concat", {node.op("shape_of", {mask}, {{"end", 1}}),
-                                           ones_for_axes(node, scores, 3), node.integers({-1, 1})});
-    mask = node.op("reshape", {node.cast(mask, node.dtype(scores)), shape});
-    const Value hidden = node.op("subtract", {mask, node.scalar_like(1, mask)});
-    scores = node.op("add", {scores, node.op("multiply", {hidden, node.scalar_like(1e9, mask)})});
-  }
-  const Value weights = node.op("softmax", {scores}, {{"axis", -2}});
-  return {node.op("matmul", {operands[2], weights}), weights};
+/// It uses the batch's moments if its second argument says that it trains.
+void fused_batch_norm(Node& node) {
+  Values inputs{node.float_input(0), node.input(1), node.input(2)};
+  if (node.int_arg(1) == 0) inputs.insert(inputs.end(), {node.input(3), node.input(4)});
+  node.emit("fused_batch_norm", inputs,
+            {{"axis", node.int_arg(0) != 0 ? 1 : -1},
+             {"epsilon", std::max(node.float_arg(0, 1e-3), 1.001e-5)}});
 }
 
-void set_attention_outputs(Node& node, Values results) {
-  results.resize(node.int_arg(1, 0) != 0 ? 2 : 1);
-  node.set_outputs(results);
-}
-
-void attention(Node& node) {
-  const Values operands{node.input(0), node.input(1), node.input(2)};
-  set_attention_outputs(node, attend(node, operands, node.optional_input(3)));
-}
-
-/// The queries, keys and values, their three projections, the result's, and perhaps a mask.
-void multi_head_attention(Node& node) {
-  Values projected;
-  for (int k = 0; k < 3; ++k) {
-    const Value for_each_head = node.op("expand_dims", {node.input(k)}, {{"axes", 1}});
-    projected.push_back(node.op("matmul", {node.input(k + 3), for_each_head}));
-  }
-  Values results = attend(node, projected, node.optional_input(7));
-  const Value shape =
-      node.op("concat", {node.op("shape_of", {results[0]}, {{"end", 1}}), node.integers({-1}),
-                         node.op("shape_of", {results[0]}, {{"begin", 3}})});
-  results[0] = node.op("matmul", {node.input(6), node.op("reshape", {results[0], shape})},
-                       {{"transpose_a", true}});
-  set_attention_outputs(node, results);
+/// The second argument says whether the weights are an output too.
+Rules::Rule attention(std::string_view op) {
+  return [op](Node& node) {
+    Values results = node.ops(op, node.inputs(), {{"scaled", node.int_arg(0) != 0}});
+    results.resize(node.int_arg(1, 0) != 0 ? 2 : 1);
+    node.set_outputs(results);
+  };
 }
 
 const Rules::Registration kRules{
     {"batchnorm", batch_norm},
-    {"clipbynorm", clip_by_norm},
-    {"dot_product_attention", attention},
+    {"clip_by_global_norm", direct("clip_by_global_norm", {.floats = "limit"})},
+    {"clipbyavgnorm", clipping("clip_by_average_norm")},
+    {"clipbynorm", clipping("clip_by_norm")},
+    {"dot_product_attention", attention("dot_product_attention")},
+    {"fused_batch_norm", fused_batch_norm},
     {"layer_norm", layer_norm},
     {"log_softmax", direct("log_softmax", {"axis"})},
     {"lrn", local_response_norm},
-    {"multi_head_dot_product_attention", multi_head_attention},
+    {"multi_head_dot_product_attention", attention("multi_head_dot_product_attention")},
     {"softmax", direct("softmax", {"axis"})},
     {"standardize",
      [](Node& node) { node.set_output(standardized(node, node.input_or_int_args(1))); }},

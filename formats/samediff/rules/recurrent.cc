@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "formats/samediff/node.h"
 
@@ -17,9 +18,9 @@ Value with_direction(const Node& node, Value x) {
   return x.defined() ? node.op("expand_dims", {x}, {{"axes", 0}}) : x;
 }
 
-/// Integer arguments 2 to 4 name the activations, and the floats after the first are the
-/// parameters of those that have any.
-Attributes lstm_activations(const Node& node) {
+/// Three integer arguments from `first` on name the activations, and the floats after the first are
+/// the parameters of those that have any.
+Attributes lstm_activations(const Node& node, int first) {
   struct Activation {
     std::string_view name;
     int parameters;
@@ -39,7 +40,7 @@ Attributes lstm_activations(const Node& node) {
   FloatList alphas;
   FloatList betas;
   int next = 1;
-  for (const int64_t number : node.int_args(2, 3)) {
+  for (const int64_t number : node.int_args(first, 3)) {
     if (number < 0 || number >= std::ssize(kActivations)) {
       unsupported("the activation {} is unknown", number);
     }
@@ -76,7 +77,7 @@ void lstm_layer(Node& node) {
   }
   const auto [bias, lengths, initial_h, initial_c, peepholes] = optional;
   const Value x = format == kTimeLast ? permuted(node, node.input(0), {0, 2, 1}) : node.input(0);
-  Attributes attributes = lstm_activations(node);
+  Attributes attributes = lstm_activations(node, 2);
   attributes.push_back({"cell_clip", node.float_arg(0, 0)});
   attributes.push_back({"batch_first", format == kBatchFirst || format == kTimeLast});
   attributes.push_back(
@@ -134,8 +135,51 @@ void lstm_block(Node& node) {
   node.emit("lstm_block", inputs, block_attributes(node));
 }
 
-/// The inputs are x, the first h, the two sets of weights and the bias. Unlike gruCell, it resets
-/// after the product with h.
+/// The bools say whether there are a bias, before the states, and peepholes, after them.
+void lstm_layer_cell(Node& node) {
+  Values inputs = node.inputs();
+  REQUIRE_TRUE(inputs.size() >= 5, "its {} inputs are too few", inputs.size());
+  if (!node.bool_arg(0)) inputs.insert(inputs.begin() + 3, Value());
+  inputs.resize(node.bool_arg(1) ? 7 : 6);
+  Attributes attributes = lstm_activations(node, 0);
+  attributes.push_back({"cell_clip", node.float_arg(0, 0)});
+  node.emit("lstm_layer_cell", inputs, attributes);
+}
+
+/// The peepholes and the projection are always given, but count only if the integers say so.
+Rules::Rule projected_lstm(std::string_view op) {
+  return [op](Node& node) {
+    Values inputs;
+    for (int k = 0; k < 8; ++k) inputs.push_back(node.input(k));
+    for (int k = 0; k < 2; ++k) {
+      if (node.int_arg(k) == 0) inputs[5 + k] = Value();
+    }
+    node.emit(op, inputs,
+              {{"cell_clip", std::abs(node.float_arg(0))},
+               {"projection_clip", std::abs(node.float_arg(1))},
+               {"forget_bias", node.float_arg(2)}});
+  };
+}
+
+/// After the weights may come a first state for each direction, the lengths, or both.
+Rules::Rule simple_rnn(std::string_view op, int directions) {
+  return [=](Node& node) {
+    const int fixed = 1 + 3 * directions;
+    const int more = node.input_count() - fixed;
+    const bool has_lengths =
+        more == directions + 1 ||
+        (more == 1 && (directions == 2 || node.required_rank(node.input(fixed), "an input") != 2));
+    Values inputs = node.inputs();
+    if (has_lengths) {
+      inputs.pop_back();
+      inputs.resize(fixed + directions);
+      inputs.push_back(node.cast(node.inputs().back(), DType::int64));
+    }
+    node.emit(op, inputs, {{"batch_first", op.starts_with("dynamic") && node.int_arg(0, 0) == 0}});
+  };
+}
+
+/// As the op gru, but a graph can pack the weights of a gru_layer once.
 void gru(Node& node) {
   const auto directed = [&](int k) { return with_direction(node, node.input(k)); };
   const Value y =
@@ -146,11 +190,21 @@ void gru(Node& node) {
 }
 
 const Rules::Registration kRules{
+    {"dynamic_bidirectional_rnn", simple_rnn("dynamic_bidirectional_rnn", 2)},
+    {"dynamic_rnn", simple_rnn("dynamic_rnn", 1)},
     {"gru", gru},
     {"gruCell", direct("gru_cell")},
+    {"lstm", projected_lstm("lstm")},
     {"lstmBlock", lstm_block},
     {"lstmBlockCell", lstm_block_cell},
+    {"lstmCell", projected_lstm("lstm_cell")},
     {"lstmLayer", lstm_layer},
+    {"lstmLayerCell", lstm_layer_cell},
+    {"sru", direct("sru")},
+    {"sruCell", direct("sru_cell")},
+    {"sru_bi", direct("sru_bi")},
+    {"static_bidirectional_rnn", simple_rnn("static_bidirectional_rnn", 2)},
+    {"static_rnn", simple_rnn("static_rnn", 1)},
 };
 
 }  // namespace

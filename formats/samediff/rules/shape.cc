@@ -26,12 +26,13 @@ void reshape(Node& node) {
 }
 
 void flatten(Node& node) {
-  Values parts;
-  for (Value input : node.inputs()) {
-    if (node.int_arg(0, kRowMajor) == kColumnMajor) input = node.op("permute", {input});
-    parts.push_back(node.op("reshape", {input}, {{"shape", -1}}));
-  }
-  node.emit("concat", parts);
+  node.emit("flatten", node.inputs(),
+            {{"column_major", node.int_arg(0, kRowMajor) == kColumnMajor}});
+}
+
+void reduction_shape(Node& node) {
+  if (node.bool_arg(1)) unsupported("its old format is not supported");
+  node.emit("evaluate_reduction_shape", node.inputs(), {{"keep_dims", node.bool_arg(0)}});
 }
 
 void expand_dims(Node& node) {
@@ -207,6 +208,7 @@ const Rules::Registration kRules{
     {"concat", concat},
     {"create", direct("fill")},
     {"depth_to_space", channel_blocks("depth_to_space")},
+    {"evaluate_reduction_shape", reduction_shape},
     {"expand_dims", expand_dims},
     {"eye", eye},
     {"fill", fill},
@@ -217,6 +219,7 @@ const Rules::Registration kRules{
     {"meshgrid", direct("meshgrid", {"cartesian"})},
     {"mirror_pad", direct("mirror_pad", {"symmetric"})},
     {"ones_as", direct("ones_as")},
+    {"order", direct("identity")},
     {"pad", pad},
     {"parallel_stack", direct("stack")},
     {"permute", direct("permute", {"axes..."})},
@@ -241,6 +244,7 @@ const Rules::Registration kRules{
     {"squeeze", direct("squeeze", {"axes..."})},
     {"stack", direct("stack", {"axis"})},
     {"strided_slice", strided_slice},
+    {"tear", direct("tear", {"axes..."})},
     {"tile", direct("tile", {"repeats..."})},
     {"tile_to_shape", direct("broadcast_to", {"shape..."})},
     {"transpose", direct("permute", {"axes..."})},
