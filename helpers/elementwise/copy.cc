@@ -3,6 +3,7 @@
 #include "helpers/elementwise/copy.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -23,6 +24,20 @@ void copy_element(const T* from, T* to) {
   } else {
     *to = *from;
   }
+}
+
+template <class T>
+void repeat_element(const T* from, T* to, int64_t count) {
+  T value;
+  copy_element(from, &value);
+  int64_t i = 0;
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    // Left to itself, the compiler stores one element at a time.
+    std::array<T, 64 / sizeof(T)> line;
+    line.fill(value);
+    for (; i + std::ssize(line) <= count; i += line.size()) std::memcpy(to + i, &line, sizeof line);
+  }
+  for (; i < count; ++i) copy_element(&value, to + i);
 }
 
 /// Writes the transpose of a 4x4 block, in the 16-byte vectors that every target has.
@@ -64,9 +79,7 @@ void copy_rows(Plane<const T*> source, Plane<T*> target, int64_t rows, int64_t c
     if (target.column_stride == 1 && source.column_stride == 1) {
       std::copy_n(from, columns, to);
     } else if (target.column_stride == 1 && source.column_stride == 0) {
-      T value;
-      copy_element(from, &value);
-      for (int64_t i = 0; i < columns; ++i) copy_element(&value, to + i);
+      repeat_element(from, to, columns);
     } else {
 #pragma GCC unroll 4
       for (int64_t i = 0; i < columns; ++i) {

@@ -4,6 +4,7 @@
 #include "core/slots/elementwise.h"
 
 #include <array>
+#include <bit>
 #include <cstdlib>
 #include <optional>
 
@@ -101,21 +102,47 @@ bool is_transposed(const Tensor& input) {
   return std::abs(strides.back()) >= kFarStride && has(1) > 0 && has(0) == 0;
 }
 
+/// For a few blocks, planning tiles would take longer than the work. This does it if each operand
+/// is contiguous and of its final dtype, or the last input a single number.
+template <class Apply>
+bool map_without_tiles(std::span<const Tensor* const> inputs, DType compute, const Tensor& output,
+                       const Apply& apply) {
+  const int64_t size = output.size();
+  const int64_t element = size_of(compute);
+  const int64_t out_element = size_of(output.dtype());
+  const int64_t widest = std::max(element, out_element);
+  const bool repeats_last = size > 1 && inputs.back()->size() == 1;
+  const auto is_ready = [&](const Tensor* input) {
+    return input->is_contiguous() && input->dtype() == compute &&
+           (input->size() == size || (repeats_last && input == inputs.back()));
+  };
+  if (size > kGrainBytes || size * widest > kGrainBytes || !output.is_contiguous() ||
+      !std::all_of(inputs.begin(), inputs.end(), is_ready)) {
+    return false;
+  }
+  const int64_t capacity = kBlockBytes >> std::countr_zero(static_cast<uint64_t>(widest));
+  Block repeated;
+  if (repeats_last) {
+    copy_plane(compute, {inputs.back()->bytes(), 0, 0}, {&repeated, 0, 1}, 1,
+               std::min(size, capacity));
+  }
+  for (int64_t first = 0; first < size; first += capacity) {
+    std::array<const void*, functors::kMaxArity> blocks{};
+    for (size_t k = 0; k < inputs.size(); ++k) {
+      blocks[k] =
+          inputs[k]->size() == size ? inputs[k]->bytes() + first * element : repeated.bytes.data();
+    }
+    apply(blocks.data(), output.mutable_bytes() + first * out_element,
+          std::min(capacity, size - first));
+  }
+  return true;
+}
+
 /// Calls apply(inputs, output, count) on blocks of `compute` elements that cover the output.
 template <class Apply>
 void map_blocks(const LaunchContext& context, std::span<const Tensor* const> inputs, DType compute,
                 const Tensor& output, const Apply& apply) {
-  // For a few elements, planning the tiles would take longer than the work.
-  const auto is_ready = [&](const Tensor* input) {
-    return input->is_contiguous() && input->size() == output.size() && input->dtype() == compute;
-  };
-  if (output.size() <= kBlockBytes / 8 && output.is_contiguous() &&
-      std::all_of(inputs.begin(), inputs.end(), is_ready)) {
-    std::array<const void*, functors::kMaxArity> blocks{};
-    for (size_t k = 0; k < inputs.size(); ++k) blocks[k] = inputs[k]->bytes();
-    apply(blocks.data(), output.mutable_bytes(), output.size());
-    return;
-  }
+  if (map_without_tiles(inputs, compute, output, apply)) return;
 
   std::vector<Tensor> copies;
   SmallVector<const Tensor*, kMaxOperands> operands{&output};

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "core/slots/norm.h"
+#include "helpers/prefetch.h"
 #include "helpers/reduce/fold_kernels.h"
 #include "helpers/reduce/lines.h"
 
@@ -32,6 +33,9 @@ void softmax_row(const T* x, T* result, int64_t length, bool logarithm) {
     const int64_t end = std::min(length, i + kSumLength * kN);
     Vector<T> sums = splat<T>(0);
     for (; i + kN <= end; i += kN) {
+      // Memory would idle during this sweep, so it fetches the next row.
+      prefetch<64>(x + i, length * sizeof(T));
+      prefetch<64>(result + i, length * sizeof(T));
       const Vector<T> powers = exp_lanes<true>(hn::Sub(load(x + i), largest));
       sums = hn::Add(sums, powers);
       if (!logarithm) store(powers, result + i);

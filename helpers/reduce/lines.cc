@@ -6,6 +6,7 @@
 
 #include "core/slots/reduce.h"
 #include "helpers/reduce/fold_kernels.h"
+#include "helpers/reduce/line_kernels.h"
 
 namespace ndops::cpu {
 namespace {
@@ -64,6 +65,9 @@ void accumulate_strip(const T* x, T* result, int64_t length, int64_t step, int64
 
 void accumulate(const LaunchContext& context, const helpers::Accumulation& accumulation,
                 const Tensor& x, const Tensor& result) {
+  if (accumulation.fold == Fold::sum && x.dtype() == DType::float32) {
+    return accumulate_float_sums(context, accumulation, x, result);
+  }
   const int64_t length = x.dim(1);
   const int64_t inner = x.dim(2);
   const int64_t start = accumulation.reverse ? (length - 1) * inner : 0;

@@ -6,6 +6,7 @@
 #include "core/slots/sort.h"
 #include "core/sort_key.h"
 #include "helpers/reduce/lines.h"
+#include "helpers/sort/network.h"
 
 namespace ndops::cpu {
 namespace {
@@ -103,9 +104,34 @@ void sort_with(const LaunchContext& context, const Tensor& x, bool descending, c
                        });
 }
 
+void sort_by_network(const LaunchContext& context, const Tensor& x, bool descending,
+                     const Tensor& values, const Tensor& indices) {
+  const int64_t length = x.dim(1);
+  const int64_t wanted = values.dim(1);
+  auto* const sorted = values.mutable_data<float>();
+  auto* const places = indices.mutable_data<int64_t>();
+  context.parallel_for(
+      x.dim(0), ceil_divide(kGrainElements / 4, length), [&](int64_t begin, int64_t end) {
+        const Scratch<uint32_t> keys(length + kNetworkPadding);
+        const Scratch<uint64_t> entries(length + kNetworkPadding);
+        for (int64_t row = begin; row < end; ++row) {
+          const float* const source = x.data<float>() + row * length;
+          first_entries(source, length, wanted, descending, keys.data(), entries.data());
+          for (int64_t i = 0; i < wanted; ++i) {
+            const auto index = static_cast<uint32_t>(entries[i]);
+            places[row * wanted + i] = index;
+            sorted[row * wanted + i] = source[index];
+          }
+        }
+      });
+}
+
 void sort_rows(const LaunchContext& context, const Tensor& x, bool descending, const Tensor& values,
                const Tensor& indices) {
   if (x.dtype() == DType::float32 && x.dim(1) <= UINT32_MAX) {
+    if (x.dim(1) <= kMostNetworkEntries || 2 * values.dim(1) <= kMostNetworkEntries) {
+      return sort_by_network(context, x, descending, values, indices);
+    }
     return sort_with<uint32_t, float>(context, x, descending, values, indices);
   }
   dispatch<kFoldingTypes>(x.dtype(), [&]<class T>() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/slots/shortcuts.h"
 #include "ops/index/indices.h"
 
 namespace ndops {
@@ -90,7 +91,13 @@ DECLARE_SHAPE_FN(gather_elements) {
 
 OP_IMPL(gather_elements) {
   const ElementIndices indices(op);
-  const Tensor x = indices.reach(op.input("x")).contiguous(op.launch());
+  const LaunchContext& context = op.launch();
+  const Tensor x = indices.reach(op.input("x")).contiguous(context);
+  if (helpers::gather_in_rows.serves(context.device.type) && indices.stay_in_rows(x)) {
+    return helpers::gather_in_rows(context, as_rows(context, x),
+                                   as_rows(context, dense_indices(op)),
+                                   as_rows(context, op.output("result")));
+  }
   gather_into(op.launch(), x.reshape({x.size()}), 0, indices.places(op), IndexCheck::done,
               op.output("result"));
 }

@@ -128,6 +128,17 @@ Tensor ElementIndices::places(const OpContext& op) const {
   return locate(op.launch(), dense_indices(op), layout, {op.input("x").dim(axis_)});
 }
 
+bool ElementIndices::stay_in_rows(const Tensor& x) const {
+  // Each row goes to one thread, so a single one is better shared out the general way.
+  const int64_t rows = count_between(shape_, 0, axis_);
+  return size_of(x.dtype()) == 4 && axis_ == x.rank() - 1 && rows > 1 && shape_.back() > 0 &&
+         x.size() > 0 && x.size() == rows * x.dim(-1);
+}
+
+Tensor as_rows(const LaunchContext& context, const Tensor& tensor) {
+  return tensor.contiguous(context).reshape({tensor.size() / tensor.dim(-1), tensor.dim(-1)});
+}
+
 int tuple_depth(const Shape& indices, int most) {
   REQUIRE_TRUE(!indices.empty() && indices.back() <= most,
                "indices must end in an axis of at most {} coordinates, got the shape {}", most,

@@ -66,11 +66,16 @@ class ElementIndices {
   Tensor reach(Tensor tensor) const;
   /// The positions that they name in a contiguous copy of that part.
   Tensor places(const OpContext& op) const;
+  /// Whether gather_in_rows and scatter_in_rows can take the call, with as_rows() of its tensors.
+  bool stay_in_rows(const Tensor& x) const;
 
  private:
   int axis_;
   Shape shape_;
 };
+
+/// A contiguous matrix whose rows are the last axis of `tensor`, which is not empty.
+Tensor as_rows(const LaunchContext& context, const Tensor& tensor);
 
 /// The length of the tuples in `indices`, which must be at most `most`.
 int tuple_depth(const Shape& indices, int most);

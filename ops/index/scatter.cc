@@ -1,6 +1,7 @@
 // Ops that write to the elements that indices name. Updates of one element apply in their row-major
 // order, on every device and any number of threads.
 
+#include "core/slots/shortcuts.h"
 #include "core/strides.h"
 #include "ops/index/indices.h"
 #include "ops/window/regions.h"
@@ -232,6 +233,16 @@ DECLARE_SHAPE_FN(scatter_elements) {
 
 OP_IMPL(scatter_elements) {
   const ElementIndices indices(op);
+  const LaunchContext& context = op.launch();
+  const Tensor& x = op.input("x");
+  // The shortcut refuses an index only when it gets there, which must not spoil x.
+  if (helpers::scatter_in_rows.serves(context.device.type) && indices.stay_in_rows(x) &&
+      checked_reduction(op) == ScatterReduction::none && !op.output("result").overlaps(x) &&
+      op.input("updates").shape() == op.input("indices").shape()) {
+    return helpers::scatter_in_rows(
+        context, as_rows(context, x), as_rows(context, dense_indices(op)),
+        as_rows(context, op.input("updates")), as_rows(context, op.output("result")));
+  }
   const Tensor places = indices.places(op);
   require_divisors(op, checked_reduction(op));
   op.output("result").copy_from(op.input("x"), op.launch());

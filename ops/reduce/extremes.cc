@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/slots/reduce.h"
+#include "core/slots/shortcuts.h"
 #include "ops/reduce/fold_axes.h"
 
 namespace ndops {
@@ -23,9 +24,15 @@ Tensor as_lines(const LaunchContext& context, const Tensor& x, AxisSet axes) {
 void locate(const LaunchContext& context, Fold fold, const Tensor& x, AxisSet axes, bool last,
             const Tensor& indices) {
   const Tensor lines = as_lines(context, x, axes);
-  const Tensor extremes = folded(context, {fold}, lines, AxisSet().set(1));
+  // The shortcut gives a line to one thread, where a fold shares it out.
+  constexpr int64_t kLongestAlone = 1 << 16;
+  const bool has_shortcut = lines.dtype() == DType::float32 &&
+                            lines.dim(1) <= (indices.size() > 1 ? INT32_MAX : kLongestAlone) &&
+                            helpers::find_extremes.serves(context.device.type);
   fill_through(context, indices, DType::int64, [&](const Tensor& found) {
-    helpers::find_in_lines(context, lines, extremes, last, found);
+    if (has_shortcut) return helpers::find_extremes(context, fold, lines, last, found);
+    helpers::find_in_lines(context, lines, folded(context, {fold}, lines, AxisSet().set(1)), last,
+                           found);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "core/slots/sort.h"
 
 #include "core/slots/elementwise.h"
+#include "core/slots/shortcuts.h"
 #include "ops/reduce/axes.h"
 
 namespace ndops {
@@ -69,8 +70,22 @@ DECLARE_SHAPE_FN(sort) {
 }
 
 OP_IMPL(sort) {
-  const Sorted sorted(op, length_of(op), op.attr<bool>("descending"));
-  sorted.deliver(sorted.values, op.output("result"));
+  const LaunchContext& context = op.launch();
+  const Tensor& x = op.input("x");
+  const int64_t length = length_of(op);
+  const bool descending = op.attr<bool>("descending");
+  if (!helpers::sort_values.serves(context.device.type) ||
+      folding_dtype(x.dtype()) != DType::float32 || length > helpers::kLongestValueSort) {
+    const Sorted sorted(op, length, descending);
+    return sorted.deliver(sorted.values, op.output("result"));
+  }
+  const AxisSet axis = AxisSet().set(axis_of(op));
+  const Shape rows{x.size() / length, length};
+  const Tensor lines = packed_as(context, with_axes_last(x, axis), DType::float32).reshape(rows);
+  fill_through(context, with_axes_last(op.output("result"), axis), DType::float32,
+               [&](const Tensor& sorted) {
+                 helpers::sort_values(context, lines, descending, sorted.reshape(rows));
+               });
 }
 
 static OpBuilder ndops_op_argsort =

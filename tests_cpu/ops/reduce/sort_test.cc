@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "tests_cpu/support/reduction_reference.h"
@@ -31,6 +33,35 @@ TEST(Sort, TopKAgreesWithAStableSort) {
                       {tensor_of(x.dtype(), {shape[0], k}, values),
                        tensor_of(DType::int64, {shape[0], k}, indices)},
                       0);
+  }
+}
+
+TEST(Sort, KeepsEveryBitOfEqualFloatsInOrder) {
+  Random random(3);
+  const float odd_nan = std::bit_cast<float>(0xffc00123U);
+  for (const int64_t length : {1, 7, 16, 17, 50, 64, 333, 4096, 4097, 21000}) {
+    for (const bool descending : {false, true}) {
+      std::vector<float> values = random.tensor(DType::float32, {length}).to_vector<float>();
+      for (float& value : values) {
+        if (random.chance(0.1)) value = random.pick({0.0F, -0.0F, NAN, odd_nan, INFINITY, 0.5F});
+      }
+      const auto bits_of = [](const Tensor& x) {
+        return call("bitcast", {x}, {{"dtype", DType::uint32}})[0];
+      };
+      const Tensor x = Tensor::of(values);
+      std::ranges::stable_sort(values, [&](float a, float b) {
+        if (descending) std::swap(a, b);
+        return !std::isnan(a) && (std::isnan(b) || a < b);
+      });
+      const Tensor expected = bits_of(Tensor::of(values));
+      const int64_t k = std::min<int64_t>(length, 128);
+      for_each_configuration([&](const LaunchContext& context) {
+        const Tensor sorted = call("sort", {x}, {{"descending", descending}}, context)[0];
+        EXPECT_TRUE(matches(bits_of(sorted), expected)) << length;
+        const Tensor first = call("top_k", {x}, {{"k", k}, {"largest", descending}}, context)[0];
+        EXPECT_TRUE(matches(bits_of(first), expected.slice(0, 0, k))) << length;
+      });
+    }
   }
 }
 
