@@ -39,8 +39,8 @@ NDOPS_HOST_DEVICE inline float overlap_of(const Extent& a, const Extent& b) {
 
 /// A cheap test that every pair with an overlap passes. It has no branches, so it vectorises.
 NDOPS_HOST_DEVICE inline int touches(const Extent& a, const Extent& b) {
-  return static_cast<int>(a.top < b.bottom) & static_cast<int>(a.bottom > b.top) &
-         static_cast<int>(a.left < b.right) & static_cast<int>(a.right > b.left);
+  return static_cast<int>(a.top <= b.bottom) & static_cast<int>(a.bottom >= b.top) &
+         static_cast<int>(a.left <= b.right) & static_cast<int>(a.right >= b.left);
 }
 
 /// How a list of boxes is thinned out: the best that is left is picked, and the rest suffer for

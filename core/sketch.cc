@@ -33,7 +33,7 @@ int64_t pixel_at(double coordinate) {
       std::floor(std::clamp<double>(coordinate, -kFarthestPixel, kFarthestPixel)));
 }
 
-void Sketch::set_pen(int64_t image, const Color& color) {
+void Sketch::set_pen(int64_t image, const Ink& color) {
   pen_.image = image;
   pen_.color = color;
 }

@@ -26,7 +26,7 @@ class Sketch {
   Sketch(int64_t height, int64_t width) : height_(height), width_(width) {}
 
   /// For what is drawn from now on.
-  void set_pen(int64_t image, const Color& color);
+  void set_pen(int64_t image, const Ink& color);
 
   void fill(const PixelBox& box);
   /// The lines grow inward.

@@ -9,7 +9,7 @@
 namespace ndops {
 
 /// In the canvas's range; whole numbers from 0 to 255 for uint8.
-using Color = std::array<float, 4>;
+using Ink = std::array<float, 4>;
 
 /// A rectangle of one colour within an image.
 struct Patch {
@@ -21,7 +21,7 @@ struct Patch {
   int32_t left;
   int32_t rows;
   int32_t columns;
-  Color color;
+  Ink color;
 };
 
 /// A pixel's channel with a colour laid over it.

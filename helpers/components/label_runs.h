@@ -1,28 +1,41 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #include "core/integer_math.h"
+#include "ndops/dtype.h"
 #include "ndops/launch_context.h"
 
 namespace ndops::cpu {
 
-/// Calls visit(label, begin, end) for each run of one label other than 0 in a row.
+/// Sets a bit for each of `count` labels that differs from the one before it, which must exist.
+/// They are uint8, int32 or int64.
+void mark_changes(const void* labels, DType dtype, int64_t count, uint64_t* words);
+
+/// Calls visit(label, begin, end) for each run of one label other than 0 in a row, which is not
+/// empty.
 template <class Label, class Visit>
 void for_each_run(const Label* row, int64_t width, const Visit& visit) {
-  constexpr int kStep = 16;
-  for (int64_t x = 0; x < width;) {
-    const Label label = row[x];
-    const int64_t begin = x++;
-    // The compiler makes vectors of these steps, which cross long runs.
-    for (; x + kStep <= width && row[x] == label; x += kStep) {
-      Label differences = 0;
-      for (int i = 0; i < kStep; ++i) differences |= row[x + i] ^ label;
-      if (differences != 0) break;
+  constexpr int64_t kBits = 64;
+  constexpr int64_t kWords = 64;
+  int64_t begin = 0;
+  const auto end_run = [&](int64_t end) {
+    if (const Label label = row[begin]; label != 0) visit(label, begin, end);
+    begin = end;
+  };
+  for (int64_t first = 1; first < width; first += kWords * kBits) {
+    const int64_t count = std::min(width - first, kWords * kBits);
+    uint64_t words[kWords];
+    mark_changes(row + first, kDTypeOf<Label>, count, words);
+    for (int64_t w = 0; w * kBits < count; ++w) {
+      for (uint64_t rest = words[w]; rest != 0; rest &= rest - 1) {
+        end_run(first + w * kBits + std::countr_zero(rest));
+      }
     }
-    while (x < width && row[x] == label) ++x;
-    if (label != 0) visit(label, begin, x);
   }
+  end_run(width);
 }
 
 /// Calls visit(row) for each of `rows` rows of `width` pixels, in parallel.

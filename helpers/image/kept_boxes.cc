@@ -11,17 +11,28 @@ HWY_BEFORE_NAMESPACE();
 namespace ndops::cpu::HWY_NAMESPACE {
 namespace {
 
+/// A box that overlaps this one by more than `threshold` covers that share of its height and of its
+/// width, so it gets at least so far in from each side. A hundredth is left for rounding.
+Extent core_of(const Extent& box, float threshold) {
+  constexpr float kLeastPreciseArea = 1e-30F;
+  if (!(threshold * box.area() > kLeastPreciseArea)) return box;
+  const float down = 0.99F * threshold * (box.bottom - box.top);
+  const float across = 0.99F * threshold * (box.right - box.left);
+  return {box.top + down, box.left + across, box.bottom - down, box.right - across};
+}
+
 HWY_FLATTEN bool any_hides(const KeptBoxes::Block* blocks, int64_t count, const Extent box,
                            int32_t tag, float threshold) {
   constexpr int kSize = KeptBoxes::Block::kSize;
+  const Extent core = core_of(box, threshold);
   for (int64_t b = 0; b * kSize < count; ++b) {
     const KeptBoxes::Block& block = blocks[b];
     const auto extent = [&](int i) {
       return Extent{block.top[i], block.left[i], block.bottom[i], block.right[i]};
     };
-    // Most blocks have no box that even touches this one, and are spared the divisions.
+    // Most blocks have no box that even reaches the core, and are spared the divisions.
     int touching = 0;
-    for (int i = 0; i < kSize; ++i) touching |= touches(box, extent(i));
+    for (int i = 0; i < kSize; ++i) touching |= touches(core, extent(i));
     if (touching == 0) continue;
     int hiding = 0;
     for (int i = 0; i < kSize; ++i) {

@@ -1,6 +1,5 @@
-#include <cub/device/device_scan.cuh>
-
 #include "core/slots/regions.h"
+#include "helpers_cuda/components/exclusive_sum.h"
 #include "helpers_cuda/index/sort_rows.h"
 #include "helpers_cuda/kernels/divider.cuh"
 #include "helpers_cuda/kernels/launch.cuh"
@@ -65,10 +64,6 @@ struct LabelRows {
   }
 };
 
-struct AddRows {
-  __host__ __device__ int64_t operator()(int64_t a, int64_t b) const { return a + b; }
-};
-
 __global__ void count_rows(Regions regions, int64_t* rows) {
   for (const int64_t i : thread_items(regions.count + 1)) {
     rows[i] = i < regions.count ? regions.boxes[i].rows() : 0;
@@ -78,10 +73,7 @@ __global__ void count_rows(Regions regions, int64_t* rows) {
 /// Fills `starts`, which has one more entry than there are labels.
 LabelRows number_rows(const LaunchContext& context, const Regions& regions, int64_t* starts) {
   launch(context, thread_for_each(regions.count + 1), count_rows, regions, starts);
-  run_cub(context, [&](void* storage, size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceScan::ExclusiveScan(storage, bytes, starts, AddRows{}, int64_t{0},
-                                          regions.count + 1, stream);
-  });
+  exclusive_sum(context, starts, regions.count + 1);
   return {regions, Divider(regions.width), Divider(regions.height), starts};
 }
 

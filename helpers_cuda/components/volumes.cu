@@ -1,6 +1,5 @@
-#include <cub/device/device_scan.cuh>
-
 #include "core/slots/volumes.h"
+#include "helpers_cuda/components/exclusive_sum.h"
 #include "helpers_cuda/components/union_find.cuh"
 #include "helpers_cuda/kernels/divider.cuh"
 #include "helpers_cuda/kernels/launch.cuh"
@@ -14,10 +13,6 @@ struct Voxels {
   Divider height;
   Divider depth;
   int64_t size;
-};
-
-struct AddRoots {
-  __host__ __device__ int64_t operator()(int64_t a, int64_t b) const { return a + b; }
 };
 
 __global__ void make_sets(Atomic64* parents, int64_t count) {
@@ -82,10 +77,7 @@ void join_slices(const LaunchContext& context, const SliceStack& stack, int64_t 
            parents.data());
   });
   launch(context, thread_for_each(sets), flatten_sets, parents.data(), sets, roots_before.data());
-  run_cub(context, [&](void* storage, size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceScan::ExclusiveScan(storage, bytes, roots_before.data(), AddRoots{},
-                                          int64_t{0}, sets, stream);
-  });
+  exclusive_sum(context, roots_before.data(), sets);
   dispatch<kIndices>(labels.dtype(), [&]<class Label>() {
     launch(context, thread_for_each(voxels.size), renumber<Label>, parents.data(),
            roots_before.data(), voxels.size, labels.mutable_data<Label>());

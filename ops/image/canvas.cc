@@ -26,11 +26,11 @@ Shape canvas_shape(const OpArguments& op) {
   return shape;
 }
 
-std::vector<Color> palette_of(const OpContext& op, int64_t channels, float white) {
-  std::vector<Color> palette;
+std::vector<Ink> palette_of(const OpContext& op, int64_t channels, float white) {
+  std::vector<Ink> palette;
   const std::vector<float> given = host_values<float>(op, "colors");
   for (size_t first = 0; first < given.size(); first += op.input("colors").dim(1)) {
-    Color& color = palette.emplace_back();
+    Ink& color = palette.emplace_back();
     for (int64_t c = 0; c < channels; ++c) {
       const float value = given[first + c];
       color[c] =
@@ -38,7 +38,7 @@ std::vector<Color> palette_of(const OpContext& op, int64_t channels, float white
     }
   }
   if (!palette.empty()) return palette;
-  if (channels == 1) return {Color{white}};
+  if (channels == 1) return {Ink{white}};
   for (const uint32_t rgb : kPalette) {
     const auto part = [&](int shift) {
       return static_cast<float>(rgb >> shift & 255U) * white / 255;
@@ -139,7 +139,7 @@ int64_t Canvas::pen_size(std::string_view attribute, int64_t per) const {
 void Canvas::write_on_plate(int64_t item, std::string_view text, Pixel corner, int64_t scale) {
   take_pen(item);
   sketch_.fill(Sketch::text_box(text, corner, scale));
-  const Color& plate = color_of(item);
+  const Ink& plate = color_of(item);
   const float brightness = shape_[3] == 1 ? plate[0] : luma(plate[0], plate[1], plate[2]);
   const float ink = brightness > 0.55F * white_ ? 0 : white_;
   sketch_.set_pen(images_[item], {ink, ink, ink, white_});

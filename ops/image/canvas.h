@@ -46,11 +46,11 @@ class Canvas {
   /// The attribute, or if that is 0, one for each `per` pixels of the mean side and at least 1.
   int64_t pen_size(std::string_view attribute, int64_t per) const;
 
-  const std::vector<Color>& palette() const { return palette_; }
+  const std::vector<Ink>& palette() const { return palette_; }
   const std::vector<int64_t>& images() const { return images_; }
   /// Without classes, an item's own number.
   int64_t class_of(int64_t item) const { return classes_.empty() ? item : classes_[item]; }
-  const Color& color_of(int64_t item) const { return palette_[class_of(item) % palette_.size()]; }
+  const Ink& color_of(int64_t item) const { return palette_[class_of(item) % palette_.size()]; }
 
   Sketch& sketch() { return sketch_; }
   void take_pen(int64_t item) { sketch_.set_pen(images_[item], color_of(item)); }
@@ -64,7 +64,7 @@ class Canvas {
   OpContext* op_;
   Shape shape_;
   float white_;
-  std::vector<Color> palette_;
+  std::vector<Ink> palette_;
   std::vector<int64_t> classes_;
   std::vector<int64_t> images_;
   Sketch sketch_;

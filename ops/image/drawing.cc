@@ -76,10 +76,10 @@ void check_opacity(const OpArguments& op) {
   REQUIRE_TRUE(opacity >= 0 && opacity <= 1, "opacity must be from 0 to 1, got {}", opacity);
 }
 
-void tint(const OpContext& op, const Tensor& labels, const std::vector<Color>& colors,
+void tint(const OpContext& op, const Tensor& labels, const std::vector<Ink>& colors,
           const Tensor& canvas) {
   const Tensor table = Tensor::empty(DType::float32, {std::ssize(colors), 4});
-  std::ranges::copy(colors, reinterpret_cast<Color*>(table.mutable_bytes()));
+  std::ranges::copy(colors, reinterpret_cast<Ink*>(table.mutable_bytes()));
   helpers::tint_labels(op.launch(), labels, table.to(canvas.device(), op.launch()),
                        static_cast<float>(op.attr<double>("opacity")), canvas);
 }
@@ -281,7 +281,7 @@ OP_IMPL(overlay_masks) {
       Tensor::empty(DType::int32, {batch.dim(0), shape[1], shape[2]}, batch.device());
   helpers::number_masks(op.launch(), masks,
                         Tensor::of(canvas.images()).to(batch.device(), op.launch()), labels);
-  std::vector<Color> colors(shape[0]);
+  std::vector<Ink> colors(shape[0]);
   for (int64_t i = 0; i < shape[0]; ++i) colors[i] = canvas.color_of(i);
   tint(op, labels, colors, batch);
 }

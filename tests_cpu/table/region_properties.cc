@@ -55,6 +55,7 @@ std::vector<IntList> flood(const Values& values, const Shape& shape, int axes, i
 
 Shape random_batch(Random& random, int turn) {
   if (turn == 0 && tested_device().is_cpu()) return {2, 260, 301};  // Enough for several threads.
+  if (turn == 1) return {1, 3, 4200};                               // Rows that are read in parts.
   return {random.integer(1, 3), random.pick({1, 3, 30}), random.pick({1, 17, 70})};
 }
 
