@@ -73,7 +73,7 @@ copy_libraries() {
     grep -v "^$work" | grep -E "$1" | xargs cp --dereference --parents --target-directory "$work/root"
 }
 
-# Runs a command in the root. It is read-only, but for $work at /work and a /tmp that is noexec.
+# Runs a command in the root. It is read-only, but for $work at /files and a /tmp that is noexec.
 in_root() {
   # shellcheck disable=SC2016  # The inner shell expands them.
   unshare --map-root-user --mount sh -ec '
@@ -81,10 +81,10 @@ in_root() {
     mount --bind "$root" "$root"
     mount -o remount,bind,ro "$root"
     mount --rbind /proc "$root/proc"
-    mount --bind "$1" "$root/work"
+    mount --bind "$1" "$root/files"
     mount -t tmpfs -o noexec none "$root/tmp"
     shift
-    exec env -i LD_LIBRARY_PATH="$ROOT_LIBRARY_PATH" "$(command -v unshare)" --root="$root" --wd=/work "$@"
+    exec env -i LD_LIBRARY_PATH="$ROOT_LIBRARY_PATH" "$(command -v unshare)" --root="$root" --wd=/files "$@"
   ' sh "$work" "$@"
 }
 
@@ -92,18 +92,18 @@ check_bare_root() {
   local root=$work/root java=(/jre/bin/java -cp 'java/target/app.jar:java/target/dependency/*')
   once unpack_natives
   once build_java_project
-  mkdir -p "$root"/{proc,tmp,work} "$work/unpacked"
+  mkdir -p "$root"/{proc,tmp,files} "$work/unpacked"
 
   # First there is only glibc, since some JREs bring the C++ library and zlib with them.
   copy_libraries '/(libc|libm|libgcc_s|ld-linux.*)\.so' build/portable/libndops.so
   cp build/bin/ndops_write_catalog "$root"
-  ROOT_LIBRARY_PATH=/work/natives in_root /ndops_write_catalog | cmp - <(build/bin/ndops_write_catalog)
+  ROOT_LIBRARY_PATH=/files/natives in_root /ndops_write_catalog | cmp - <(build/bin/ndops_write_catalog)
 
   jlink --add-modules java.base --output "$root/jre"
   copy_libraries . "$root"/jre/{bin/java,lib/*.so,lib/server/*.so}
   expect_text 'under /tmp.*noexec, set -Dndops.native.tmpdir' \
     "$(in_root "${java[@]}" FindObjects coins.png out.png 2>&1)"
-  expect_demo in_root "${java[@]}" -Dndops.native.tmpdir=/work/unpacked FindObjects
+  expect_demo in_root "${java[@]}" -Dndops.native.tmpdir=/files/unpacked FindObjects
   rmdir "$work/unpacked" || fail "unpacked files were left behind"
-  expect_demo in_root "${java[@]}" -Dndops.native.dir=/work/natives -Djava.io.tmpdir=/ FindObjects
+  expect_demo in_root "${java[@]}" -Dndops.native.dir=/files/natives -Djava.io.tmpdir=/ FindObjects
 }
