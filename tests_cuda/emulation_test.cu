@@ -210,14 +210,16 @@ TEST_F(Emulation, MultipliesByCublasRules) {
   auto* c = allocate<float>(4);
   const float one = 1;
   const float zero = 0;
+  cublasComputeType_t precision = CUBLAS_COMPUTE_32F;
   // One 2x2 matrix times each of two columns.
   const auto multiply = [&](cublasOperation_t op_a, int64_t lda, int64_t batch) {
-    return cublasSgemmStridedBatched_64(handle, op_a, CUBLAS_OP_N, 2, 1, 2, &one, a, lda, 0, b, 2,
-                                        2, &zero, c, 2, 2, batch);
+    return cublasGemmStridedBatchedEx_64(handle, op_a, CUBLAS_OP_N, 2, 1, 2, &one, a, CUDA_R_32F,
+                                         lda, 0, b, CUDA_R_32F, 2, 2, &zero, c, CUDA_R_32F, 2, 2,
+                                         batch, precision, CUBLAS_GEMM_DEFAULT);
   };
   EXPECT_EQ(multiply(CUBLAS_OP_N, 2, 2), CUBLAS_STATUS_SUCCESS);
   EXPECT_THAT(download(c, 4), ElementsAre(31, 42, 3 + 0x3p-12F, 4 + 0x4p-12F));
-  cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH);
+  precision = CUBLAS_COMPUTE_32F_FAST_TF32;
   EXPECT_EQ(multiply(CUBLAS_OP_T, 2, 2), CUBLAS_STATUS_SUCCESS);
   EXPECT_THAT(download(c, 4), ElementsAre(21, 43, 2, 4));
   EXPECT_EQ(multiply(CUBLAS_OP_N, 1, 2), CUBLAS_STATUS_INVALID_VALUE);

@@ -128,6 +128,7 @@ TEST(Streams, APreparedOpServesSeveral) {
     const OpDef& op = find_op(name);
     if (!op.runs_on(DeviceType::cuda)) continue;
     OpCase record = cases().front();
+    if (record.inputs.empty()) continue;
     for (Tensor& input : record.inputs) input = input.to(kCard);
     const Tensor open = std::exchange(record.inputs[0], Tensor());
     const std::array streams{new_stream(), new_stream()};

@@ -1,5 +1,6 @@
 #include "core/slots/detections.h"
 #include "helpers_cuda/image/thinning.cuh"
+#include "helpers_cuda/kernels/dense.h"
 #include "helpers_cuda/kernels/divider.cuh"
 
 namespace ndops::cuda {
@@ -18,7 +19,7 @@ __global__ void convert_each(const T* boxes, int64_t count, BoxFormat from, BoxF
 
 void convert_boxes(const LaunchContext& context, const Tensor& boxes, BoxFormat from, BoxFormat to,
                    const Tensor& converted) {
-  dispatch<DTypeSet{DType::float32, DType::float64}>(boxes.dtype(), [&]<class T>() {
+  dispatch<kWideFloats>(boxes.dtype(), [&]<class T>() {
     launch(context, thread_for_each(boxes.size() / 4), convert_each<T>, boxes.data<T>(),
            boxes.size() / 4, from, to, converted.mutable_data<T>());
   });

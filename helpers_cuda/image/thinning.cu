@@ -52,7 +52,7 @@ struct Chunk {
 };
 
 /// The kept boxes of a list gather at its start, over candidates that have been read.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 1)
     thin(AlignedExtent* boxes, int32_t* tags, const int64_t* starts, int64_t lists, int64_t total,
          int64_t limit, float threshold, bool* kept) {
   __shared__ Chunk chunk;

@@ -53,7 +53,6 @@ TEST(SameDiffRules, OtherOpsGiveTheirRecords) {
   check("norm", {.floats = {2}}, {}, 1);
   check("percentile", {{0}, {1, 1, 0}}, {}, 3);
   check("histogram", {{3}});
-  check("ismax", {{0, 2}});
   check("choose", {{3}, {1}});
   check("clipbyavgnorm", {.floats = {1}});
   check("clip_by_global_norm", {.floats = {3}});

@@ -118,6 +118,12 @@ void norm(Node& node) {
             {{"p", kPowers[static_cast<size_t>(mode)]}});
 }
 
+/// SameDiff gives this node a bool result, whatever its input.
+void is_max(Node& node) {
+  const Value marks = node.op("is_max", {node.input(0), node.input_or_int_args(1)});
+  node.set_output(node.cast(marks, DType::boolean));
+}
+
 void moments(Node& node) {
   const Reduction reduce(node);
   const Value x = node.float_input(0);
@@ -165,7 +171,7 @@ const Rules::Registration kRules{
     {"is_non_decreasing", direct("is_non_decreasing")},
     {"is_numeric_tensor", direct("is_numeric_tensor")},
     {"is_strictly_increasing", direct("is_strictly_increasing")},
-    {"ismax", direct("is_max", {"axes..."})},
+    {"ismax", is_max},
     {"moments", moments},
     {"norm", norm},
     {"normalize_moments", normalize_moments},
