@@ -10,8 +10,8 @@ import numpy as np
 
 from . import peers
 from .networks import Network, cached_network
-from .race import NDOPS, Failure, output_of, race, require_agreement
-from .report import markdown
+from .race import output_of, race, require_agreement
+from .timing import NDOPS, Failure, markdown
 
 SOURCE = Path(__file__).parent / "TimeNd4j.java"
 POM = Path(__file__).parents[1] / "model_checks/nd4j/pom.xml"

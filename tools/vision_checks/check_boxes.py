@@ -59,7 +59,7 @@ def detections(boxes: Array, scores: Array, multi_label: bool, iou: float) -> tu
         rows, classes = np.nonzero(allowed & (own > 0.25))
         corners = converted(own_boxes[rows], "cxcywh", "xyxy")
         kept = kept_by_torchvision(corners, own[rows, classes], classes, iou)[:300]
-        ids = np.int32([classes[kept], np.full(len(kept), image), rows[kept]])
+        ids = np.array([classes[kept], np.full(len(kept), image), rows[kept]], np.int32)
         parts.append((corners[kept], own[rows, classes][kept], *ids))
     return tuple(np.concatenate(column) for column in zip(*parts, strict=True))
 

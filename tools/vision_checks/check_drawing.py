@@ -54,8 +54,8 @@ def checks() -> Iterator[Check]:
     count = 30
     colors = noise(count, 3)
     # The command takes inputs by position, so those before the colours are given too.
-    items = [np.arange(count), np.zeros(count, np.int32), colors]
-    corners = noise(count, 2, dtype=np.float32) * np.float32([280, 180])
+    items: list[Array] = [np.arange(count), np.zeros(count, np.int32), colors]
+    corners = noise(count, 2, dtype=np.float32) * np.array([280, 180], np.float32)
     boxes = np.hstack([corners, corners + 12 + 90 * noise(count, 2, dtype=np.float32, seed=1)])
     sets = (noise(count, 5, 2, dtype=np.float32) * [301, 200]).astype(np.int32)
     for thickness in 1, 2, 5:

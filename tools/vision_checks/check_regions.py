@@ -49,8 +49,8 @@ def contours(mask: Array, outer_only: bool, simplify: bool) -> tuple[Array, Arra
 
 def rects_of(point_sets: list[Array]) -> tuple[Array, Array]:
     rects = [cv2.minAreaRect(points) for points in point_sets]
-    rows = np.float32([(*centre, *size, angle) for centre, size, angle in rects])
-    return np.asarray(rows), np.stack([cv2.boxPoints(rect) for rect in rects])
+    rows = np.array([(*centre, *size, angle) for centre, size, angle in rects], np.float32)
+    return rows, np.stack([cv2.boxPoints(rect) for rect in rects])
 
 
 def compare_rects(point_sets: list[Array], got: list[Array], expected: list[Array]) -> None:
@@ -105,7 +105,9 @@ def mask_checks(name: str, mask: Array, timed: bool) -> Iterator[Check]:
             )
 
     labels = measure.label(mask).astype(np.int32)
-    pixels = [np.int32(region.coords[:, ::-1]).copy() for region in measure.regionprops(labels)]
+    pixels = [
+        region.coords[:, ::-1].astype(np.int32, order="C") for region in measure.regionprops(labels)
+    ]
     yield Check(
         f"min_area_rects {name}",
         "min_area_rects",
