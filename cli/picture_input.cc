@@ -39,7 +39,7 @@ PictureInput::PictureInput(Placeholder placeholder, PictureOptions options)
                    std::ranges::count(options_.deviation, 0.0) == 0,
                "--mean and --std must be finite, and --std cannot be 0");
 
-  if (rank_ != -1) {
+  if (type.shape) {
     const Shape& shape = *type.shape;
     channels_first_ =
         rank_ > 2 && may_count_channels(shape[rank_ - 3]) && !may_count_channels(shape[rank_ - 1]);
@@ -86,7 +86,7 @@ Tensor PictureInput::normalized(const Tensor& image) const {
   }
   Attributes attributes{{"scale", 1.0 / (image.dtype() == DType::uint8 ? 255 : 65535)},
                         {"data_format", std::string("channels_last")},
-                        {"dtype", *placeholder_.type.dtype}};
+                        {"dtype", placeholder_.type.dtype.value_or(DType::float32)}};
   if (!options_.mean.empty()) attributes.push_back({"mean", options_.mean});
   if (!options_.deviation.empty()) attributes.push_back({"std", options_.deviation});
   return call("normalize_image", {image}, attributes)[0].select(0, 0);
