@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include <array>
 
 #include "capi/graph_boundary.h"
@@ -93,13 +91,7 @@ ndops_status ndops_model_create(const ndops_graph* graph, const ndops_model_opti
 }
 
 void ndops_model_release(ndops_model* model) {
-  if (model == nullptr) return;
   delete model;
-#ifdef __GLIBC__
-  // Its plans leave holes in the heap of every thread that ran it, which a service that reloads
-  // models would otherwise keep resident.
-  malloc_trim(0);
-#endif
 }
 
 ndops_status ndops_model_run(const ndops_model* model, const ndops_request* request,

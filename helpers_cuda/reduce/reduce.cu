@@ -155,7 +155,7 @@ __global__ void accumulate_pieces(helpers::Accumulation accumulation, const T* x
       if constexpr (Team > 1) {
         Total total = member == 0 ? carried : folds::identity<Total>(fold);
 #pragma unroll
-        for (int i = 0; i < kEach; ++i) total = folds::combine(fold, total, values[i]);
+        for (const Total value : values) total = folds::combine(fold, total, value);
         for (int distance = 1; distance < Team; distance *= 2) {
           const Total earlier = __shfl_up_sync(kAllLanes, total, distance);
           if (member >= distance) total = folds::combine(fold, earlier, total);
