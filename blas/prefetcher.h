@@ -26,8 +26,9 @@ inline constexpr int64_t kRowsPerStep = 4;
 /// For one stretch of memory, at no cost in branches.
 class Stream {
  public:
-  /// Fetches nothing new. An unmapped address would cost a page walk each time.
-  Stream() : next_(reinterpret_cast<uintptr_t>(&kCacheLineBytes)) {}
+  /// Fetches only a line of the stack. On a page that nothing has touched, as a constant's may be,
+  /// each prefetch would cost a page walk.
+  Stream() : next_(reinterpret_cast<uintptr_t>(this)) {}
   /// Spreads `bytes` over `steps` steps, as far as each can take them.
   Stream(const void* start, int64_t bytes, int64_t steps) : Stream() {
     if (bytes <= 0 || steps <= 0) return;
