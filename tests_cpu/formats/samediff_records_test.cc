@@ -19,7 +19,9 @@ void check(const std::string& name, Arguments arguments = {}, std::vector<int> o
   const OpCase record = op_table().at(find_op(name).name)().at(number);
   SameDiffBuilder builder;
   std::vector<samediff::Id> inputs;
-  for (size_t k = 0; k < (order.empty() ? record.inputs.size() : order.size()); ++k) {
+  const size_t count = order.empty() ? record.inputs.size() : order.size();
+  inputs.reserve(count);
+  for (size_t k = 0; k < count; ++k) {
     inputs.push_back(builder.constant(narrowed(record.inputs.at(order.empty() ? k : order[k]))));
   }
   arguments.outputs = static_cast<int>(record.expected.size());

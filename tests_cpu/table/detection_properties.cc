@@ -55,6 +55,7 @@ TEST(Detections, OverlapsAreThoseOfAPlainLoop) {
     const std::vector<double> boxes = random_boxes(random, 2 * 70, 20);
     const std::vector<double> others = random_boxes(random, 2 * m, 20);
     std::vector<double> overlaps;
+    overlaps.reserve(2 * 70 * m);
     for (int64_t i = 0; i < 2 * 70 * m; ++i) {
       overlaps.push_back(plain_iou(&boxes[i / m * 4], &others[(i / m / 70 * m + i % m) * 4]));
     }
