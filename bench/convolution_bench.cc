@@ -14,7 +14,7 @@
 namespace ndops::bench {
 namespace {
 
-Tensor noise(const Shape& shape) {
+Tensor float_noise(const Shape& shape) {
   std::minstd_rand generator;
   std::uniform_real_distribution<float> uniform(-1, 1);
   std::vector<float> values(element_count(shape));
@@ -45,9 +45,9 @@ void packed_gemm(benchmark::State& state) {
   const int64_t k = state.range(1);
   const int64_t n = state.range(2);
   const LaunchContext context{.threads = static_cast<int>(state.range(3))};
-  const PreparedOp layer(find_op("convolution"), {{}, noise({1, k, n}), noise({n})},
+  const PreparedOp layer(find_op("convolution"), {{}, float_noise({1, k, n}), float_noise({n})},
                          {{"algorithm", "gemm"}, {"activation", "relu"}});
-  const Tensor x = noise({1, m, k});
+  const Tensor x = float_noise({1, m, k});
   std::vector<double> rates;
   std::vector<double> peaks;
   for ([[maybe_unused]] const auto turn : state) {
@@ -91,9 +91,9 @@ void convolution(benchmark::State& state, Layer layer) {
   const Window window = Window::of({layer.size, layer.size}, {layer.stride, layer.stride})
                             .with_same_padding({layer.side, layer.side});
   const bool has_winograd = layer.size == 3 && layer.stride == 1 && layer.groups == 1;
-  const Tensor x = noise({1, layer.side, layer.side, layer.inputs});
+  const Tensor x = float_noise({1, layer.side, layer.side, layer.inputs});
   const Tensor weights =
-      noise({layer.size, layer.size, layer.inputs / layer.groups, layer.outputs});
+      float_noise({layer.size, layer.size, layer.inputs / layer.groups, layer.outputs});
   std::map<std::string, PreparedOp> ops;
   for (const std::string algorithm : {"auto", "direct", "gemm", "winograd_2x2", "winograd_4x4"}) {
     if (algorithm.starts_with("winograd") && !has_winograd) continue;
@@ -101,8 +101,8 @@ void convolution(benchmark::State& state, Layer layer) {
                                 {"groups", layer.groups},
                                 {"algorithm", algorithm},
                                 {"activation", "relu"}};
-    ops.emplace(algorithm, PreparedOp(find_op("convolution"), {{}, weights, noise({layer.outputs})},
-                                      attributes));
+    ops.emplace(algorithm, PreparedOp(find_op("convolution"),
+                                      {{}, weights, float_noise({layer.outputs})}, attributes));
   }
   std::map<std::string, std::vector<double>> times;
   for ([[maybe_unused]] const auto turn : state) {

@@ -4,8 +4,6 @@
 
 #include <chrono>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "bench/fma_peak.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

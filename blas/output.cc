@@ -1,7 +1,5 @@
 #include "blas/output.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "blas/output.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

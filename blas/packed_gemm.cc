@@ -4,8 +4,6 @@
 
 #include <utility>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "blas/packed_gemm.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 #include <new>
+#include <stdexcept>
 
 namespace ndops::capi {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 static_assert(NDOPS_MAX_RANK == kMaxRank);
 static_assert(NDOPS_STRING + 1 == kDTypeCount);
 static_assert(NDOPS_DEVICE_CUDA + 1 == kDeviceTypeCount);
-static_assert(NDOPS_DEADLINE_EXCEEDED == static_cast<int>(ErrorCode::deadline_exceeded));
+static_assert(NDOPS_LIMIT_EXCEEDED == static_cast<int>(ErrorCode::limit_exceeded));
 
 /// Stands in when there is no memory for a real error. Short enough to need no allocation itself.
 ndops_error no_memory_error{"out of memory"};
@@ -34,6 +35,8 @@ ndops_status report_current_exception(ndops_error** error) noexcept {
     return report(static_cast<ndops_status>(failure.code()), failure.what(), error);
   } catch (const std::bad_alloc&) {
     return report(NDOPS_OUT_OF_MEMORY, no_memory_error.message.c_str(), error);
+  } catch (const std::length_error&) {
+    return report(NDOPS_OUT_OF_MEMORY, "a size is beyond any memory", error);
   } catch (const std::exception& failure) {
     return report(NDOPS_INTERNAL, failure.what(), error);
   } catch (...) {

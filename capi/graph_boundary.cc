@@ -97,7 +97,7 @@ ndops_array* new_array(const std::vector<std::string>& texts) {
 
 void check_callback(ndops_status status, const ndops_reply& reply) {
   if (status == NDOPS_OK) return;
-  const bool is_known = status > NDOPS_OK && status <= NDOPS_DEADLINE_EXCEEDED;
+  const bool is_known = status > NDOPS_OK && status <= NDOPS_LIMIT_EXCEEDED;
   throw Error(is_known ? static_cast<ErrorCode>(status) : ErrorCode::internal,
               reply.text.value_or("a callback failed"));
 }

@@ -1,9 +1,20 @@
 #include "ndops/runtime.h"
 
 #include "capi/boundary.h"
+#include "core/limits.h"
 
 using namespace ndops;
 using namespace ndops::capi;
+
+namespace {
+
+Limit to_limit(int32_t limit) {
+  static_assert(NDOPS_LIMIT_LOOP_TURNS + 1 == kLimitCount);
+  REQUIRE_TRUE(limit >= 0 && limit < kLimitCount, "{} is not a limit", limit);
+  return static_cast<Limit>(limit);
+}
+
+}  // namespace
 
 ndops_status ndops_cancellation_create(int64_t timeout_ns, ndops_cancellation** cancellation,
                                        ndops_error** error) {
@@ -48,6 +59,14 @@ ndops_status ndops_get_memory_stats(const ndops_context* context, ndops_memory_s
 ndops_status ndops_set_memory_budget(const ndops_context* context, int64_t bytes,
                                      ndops_error** error) {
   return guarded(error, [&] { set_memory_budget(bytes, to_launch_context(context).device); });
+}
+
+ndops_status ndops_get_limit(int32_t limit, int64_t* value, ndops_error** error) {
+  return guarded(error, [&] { non_null(value, "value") = get_limit(to_limit(limit)); });
+}
+
+ndops_status ndops_set_limit(int32_t limit, int64_t value, ndops_error** error) {
+  return guarded(error, [&] { set_limit(to_limit(limit), value); });
 }
 
 ndops_status ndops_trim_memory(const ndops_context* context, ndops_error** error) {

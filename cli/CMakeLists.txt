@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
+ndops_join_sources(sources)
 add_executable(ndops_cli ${sources})
 set_target_properties(ndops_cli PROPERTIES OUTPUT_NAME ndops)
 ndops_export_folder(ndops_cli)

@@ -14,23 +14,23 @@ std::string availability(Device device) {
 }
 
 template <class Value>
-void print_row(std::string_view name, const Value& value) {
+void print_fact(std::string_view name, const Value& value) {
   fmt::print("{:<15}{}\n", name, value);
 }
 
 }  // namespace
 
 void doctor_command() {
-  print_row("version", version());
-  print_row("ops", all_ops().size());
-  print_row("SIMD target", simd_target());
-  print_row("threads", default_thread_count());
-  print_row("memory budget", fmt::format("{} MiB", memory_stats().budget_bytes >> 20));
+  print_fact("version", version());
+  print_fact("ops", all_ops().size());
+  print_fact("SIMD target", simd_target());
+  print_fact("threads", default_thread_count());
+  print_fact("memory budget", fmt::format("{} MiB", memory_stats().budget_bytes >> 20));
   for (int k = 0; k < kDeviceTypeCount; ++k) {
     const auto type = static_cast<DeviceType>(k);
-    print_row(to_string(type), availability({type}));
+    print_fact(to_string(type), availability({type}));
     for (int index = 1; index < device_count(type); ++index) {
-      print_row(to_string(Device{type, index}), availability({type, index}));
+      print_fact(to_string(Device{type, index}), availability({type, index}));
     }
   }
 }

@@ -10,6 +10,8 @@
 #include <sstream>
 
 #include "cli/commands.h"
+#include "ndops/limits.h"
+#include "ndops/printable.h"
 #include "ndops/runtime.h"
 
 namespace ndops::cli {
@@ -56,6 +58,24 @@ void add_device_option(CLI::App& command, Device& device) {
       ->type_name("cpu|cuda[:N]");
 }
 
+void add_limit_option(CLI::App& command) {
+  add_pairs(command, "--limit", "NAME=N",
+            "Change a limit: rank, pixels, nodes, nesting, loop_turns, or memory in bytes",
+            [](const NamedText& given) {
+              try {
+                int64_t value = 0;
+                const char* end = given.value.data() + given.value.size();
+                const auto parsed = std::from_chars(given.value.data(), end, value);
+                REQUIRE_TRUE(parsed.ec == std::errc() && parsed.ptr == end,
+                             "expected a whole number, got '{}'", given.value);
+                given.name == "memory" ? set_memory_budget(value)
+                                       : set_limit(parse_limit(given.name), value);
+              } catch (const Error& error) {
+                throw CLI::ValidationError("--limit", error.what());
+              }
+            });
+}
+
 void add_execution_options(CLI::App& command, Execution& execution) {
   add_device_option(command, execution.context.device);
   const auto positive = CLI::Range(1, std::numeric_limits<int>::max()).description("");
@@ -94,6 +114,7 @@ void add_op(CLI::App& app) {
                                 "Takes the next output: .npy, .png or .jpg (default: a summary)"),
              "FILE");
   add_execution_options(command, arguments->execution);
+  add_limit_option(command);
   command.callback([arguments] { op_command(*arguments); });
 }
 
@@ -101,6 +122,7 @@ void add_model_path(CLI::App& command, std::string& path) {
   command.add_option("MODEL", path, "An ONNX, frozen TensorFlow, SameDiff or .ndg file")
       ->type_name("")
       ->required();
+  add_limit_option(command);
 }
 
 void add_model_options(CLI::App& command, ModelArguments& model) {
@@ -176,7 +198,7 @@ void add_doctor(CLI::App& app) {
 }
 
 int report(int status, const char* message) {
-  std::fprintf(stderr, "ndops: %s\n", message);
+  std::fprintf(stderr, "ndops: %s\n", printable(message, true).c_str());
   if (status == kWrongCall) std::fputs("Run `ndops --help` for the usage.\n", stderr);
   return status;
 }

@@ -4,13 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "ndops/printable.h"
 #include "ndops/tensor.h"
 
 namespace ndops::cli {
 
-/// `text` with its control characters spelt out, so that a name from a file cannot steer a
-/// terminal.
-std::string printable(std::string_view text);
 /// In quotes, with JSON's escapes.
 std::string json_string(std::string_view text);
 /// "1 node", "2 nodes".

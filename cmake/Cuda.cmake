@@ -32,6 +32,7 @@ function(ndops_compile_with_nvcc result settings)
     -DFMT_USE_CONSTEXPR=1  # fmt 9 turns it off for nvcc, and then does not compile as C++20.
     -ccbin ${CMAKE_CXX_COMPILER}
     -Xcompiler=-fPIC,-fvisibility=hidden,-fvisibility-inlines-hidden,-ffp-contract=off,-Wall,-Wextra
+    -Xcompiler=-Wno-subobject-linkage  # See Units.cmake.
     "-I$<JOIN:$<TARGET_PROPERTY:${settings},INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
     "-D$<JOIN:$<TARGET_PROPERTY:${settings},INTERFACE_COMPILE_DEFINITIONS>,$<SEMICOLON>-D>")
   if(NDOPS_WARNINGS_AS_ERRORS)
@@ -47,9 +48,8 @@ function(ndops_compile_with_nvcc result settings)
   list(APPEND flags -gencode=arch=compute_${newest},code=compute_${newest})
 
   foreach(source IN LISTS ARGN)
-    file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
-    string(REPLACE / _ object ${name}.o)
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/${object})
+    cmake_path(GET source FILENAME name)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
     add_custom_command(OUTPUT ${object}
       COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${NDOPS_NVCC} ${flags} -MD -MF ${object}.d
         -c ${source} -o ${object}

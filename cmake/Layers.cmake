@@ -1,16 +1,17 @@
 # A layer is one source folder, built as the object library ndops_<folder>.
 
-# ndops_add_layer(USES <layers>... LIBRARIES <targets>... [OPTIMIZE])
+# ndops_add_layer(USES <layers>... LIBRARIES <targets>... [CUT_AT <folders>...] [OPTIMIZE])
 #
 # The source root is on no include path. Each layer exports a folder that holds only a link to
 # itself, so "core/allocator.h" resolves only where core is among the USES.
 #
 # OPTIMIZE keeps a Release build's -O3, for layers with loops over elements. The others take -O2,
-# which builds faster and smaller.
+# which builds faster and smaller. CUT_AT is for Units.cmake.
 function(ndops_add_layer)
-  cmake_parse_arguments(LAYER "OPTIMIZE" "" "USES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(LAYER "OPTIMIZE" "" "USES;LIBRARIES;CUT_AT" ${ARGN})
   get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  ndops_join_sources(sources CUT_AT ${LAYER_CUT_AT})
   add_library(ndops_${name} OBJECT ${sources})
 
   ndops_export_folder(ndops_${name})
@@ -63,7 +64,11 @@ function(ndops_add_library target)
   endif()
   ndops_limit_exports(${target} ${NDOPS_EXPORTS})
   # The pool's threads outlive any user of the library, so it must never be unloaded.
-  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+  # Clang leaves a sanitizer's functions for the program to define.
+  if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
   # A small call makes dozens of calls to exported functions; these then skip the PLT.
   target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions)
 endfunction()

@@ -1,3 +1,2 @@
 ndops_add_layer(LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(version.cc PROPERTIES
-  COMPILE_DEFINITIONS NDOPS_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(ndops_core PRIVATE NDOPS_VERSION="${PROJECT_VERSION}")

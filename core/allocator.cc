@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -10,8 +11,10 @@
 #include <mutex>
 
 #include "core/cards.h"
+#include "core/counted.h"
 #include "core/integer_math.h"
 #include "core/machine_limits.h"
+#include "core/sanitizers.h"
 #include "core/spare_memory.h"
 #include "ndops/runtime.h"
 
@@ -22,12 +25,8 @@ constexpr int64_t kHugePageBytes = int64_t{2} << 20;
 /// Beyond any address space, and low enough for size classes not to overflow.
 constexpr int64_t kLargestBlockBytes = int64_t{1} << 60;
 
-#ifdef __SANITIZE_ADDRESS__
-/// The sanitizer must see each block's exact size and lifetime.
-constexpr bool kRecycles = false;
-#else
-constexpr bool kRecycles = true;
-#endif
+/// A sanitizer must see each block's exact size and lifetime.
+constexpr bool kRecycles = !kAddressesAreSanitized;
 
 // Blocks come in four sizes an octave (64, 80, 96, 112, 128, 160, ...), so that a freed block
 // serves later requests of about its size and wastes at most a fifth.
@@ -66,7 +65,15 @@ void* heap_allocate(int64_t bytes) {
   return block;
 }
 
-void heap_free(void* block) {
+/// malloc would keep the pages for the thread that first asked, in an arena of which a JVM has up
+/// to eight a core, and malloc_trim does not reach an arena's top. So they are given back first.
+void heap_free(void* block, int64_t bytes) {
+  static const int64_t page = sysconf(_SC_PAGESIZE);
+  const auto address = reinterpret_cast<intptr_t>(block);
+  const int64_t lead = round_up(address, page) - address;
+  if (kRecycles && bytes - lead >= page) {
+    madvise(static_cast<std::byte*>(block) + lead, (bytes - lead) / page * page, MADV_DONTNEED);
+  }
   std::free(kRecycles ? static_cast<void**>(block)[-1] : block);
 }
 
@@ -90,7 +97,7 @@ void system_free(void* block, int64_t bytes) {
   if (is_mapped(bytes)) {
     munmap(block, bytes);
   } else {
-    heap_free(block);
+    heap_free(block, bytes);
   }
 }
 
@@ -134,6 +141,17 @@ class Allocator {
     shrink_cache_to(cache_limit() - block_bytes);
     free_lists_[size_class] = new (block) FreeBlock{free_lists_[size_class]};
     stats_.cached_bytes += block_bytes;
+  }
+
+  void charge(int64_t bytes) {
+    std::unique_lock lock(mutex_);
+    SpareMemory::make_room(bytes, stats_, lock);
+    charge_to_budget(stats_, bytes);
+  }
+
+  void refund(int64_t bytes) {
+    const std::lock_guard lock(mutex_);
+    stats_.live_bytes -= bytes;
   }
 
   MemoryStats stats() {
@@ -197,6 +215,14 @@ void* allocate_block(int64_t bytes) {
 
 void free_block(void* block, int64_t bytes) noexcept {
   Allocator::instance().free(block, bytes);
+}
+
+void charge_bytes(int64_t bytes) {
+  Allocator::instance().charge(bytes);
+}
+
+void refund_bytes(int64_t bytes) noexcept {
+  Allocator::instance().refund(bytes);
 }
 
 MemoryStats memory_stats(Device device) {

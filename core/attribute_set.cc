@@ -11,6 +11,10 @@ namespace {
 
 template <class Number>
 std::vector<Number> read_numbers(std::string_view name, const Tensor& input) {
+  // Attributes are outside the memory budget.
+  constexpr int64_t kMostNumbers = 1 << 24;
+  REQUIRE_TRUE(input.size() <= kMostNumbers, "{} may hold up to {} numbers, got {}", name,
+               kMostNumbers, input.size());
   const Tensor dense = input.to(Device{}).contiguous();
   std::vector<Number> numbers(dense.size());
   dispatch<kNumbersAndBool>(dense.dtype(), [&]<class T>() {

@@ -9,7 +9,7 @@
 namespace ndops {
 
 /// The input indices first, first + step, ..., which number `count`.
-struct Taps {
+struct WindowTaps {
   int64_t first;
   int64_t count;
 };
@@ -43,7 +43,7 @@ class NDOPS_API AxisWindow {
     return output * dimension_.stride - dimension_.padding_low;
   }
 
-  constexpr Taps taps(int64_t output) const;
+  constexpr WindowTaps taps(int64_t output) const;
   /// The distance in the input between an output's taps.
   constexpr int64_t step() const { return step_; }
   /// No output has more taps than this.
@@ -63,7 +63,7 @@ class NDOPS_API AxisWindow {
   WindowDimension restricted_to(IndexRange outputs) const;
 
  private:
-  constexpr Taps taps_among_holes(int64_t start, int64_t first_tap, int64_t end_tap) const;
+  constexpr WindowTaps taps_among_holes(int64_t start, int64_t first_tap, int64_t end_tap) const;
 
   WindowDimension dimension_;
   int64_t input_size_;
@@ -78,7 +78,7 @@ class NDOPS_API AxisWindow {
   int64_t step_inverse_;  // Modulo tap_period_.
 };
 
-constexpr Taps AxisWindow::taps(int64_t output) const {
+constexpr WindowTaps AxisWindow::taps(int64_t output) const {
   const int64_t from = start(output);
   const int64_t dilation = dimension_.window_dilation;
   // Most windows have no dilation, and a division would cost more than all the rest.
@@ -94,8 +94,8 @@ constexpr Taps AxisWindow::taps(int64_t output) const {
 
 // A tap meets an element where its position is a multiple of the base dilation. This solves that
 // congruence for the number of taps to skip.
-constexpr Taps AxisWindow::taps_among_holes(int64_t start, int64_t first_tap,
-                                            int64_t end_tap) const {
+constexpr WindowTaps AxisWindow::taps_among_holes(int64_t start, int64_t first_tap,
+                                                  int64_t end_tap) const {
   const int64_t position = start + first_tap * dimension_.window_dilation;
   const int64_t common = dimension_.window_dilation / step_;
   if (position % common != 0) return {};

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/limits.h"
+
 namespace ndops {
 
 std::string to_string(const Shape& shape) {
@@ -9,8 +11,7 @@ std::string to_string(const Shape& shape) {
 }
 
 int64_t element_count(const Shape& shape) {
-  REQUIRE_TRUE(shape.size() <= kMaxRank, "rank {} is above the limit of {}", shape.size(),
-               kMaxRank);
+  if (shape.size() > kLeastRankLimit) require_within(Limit::rank, shape.size(), "the rank");
   // Zeros are kept out of the product so that an empty tensor's strides cannot overflow either.
   int64_t product = 1;
   bool empty = false;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/box_geometry.h"
+#include "core/counted.h"
 #include "core/enclosing_rect.h"
 #include "core/slots/drawing.h"
 
@@ -48,7 +49,7 @@ class Sketch {
   int64_t height_;
   int64_t width_;
   Patch pen_{};
-  std::vector<Patch> patches_;
+  CountedVector<Patch> patches_;
 };
 
 }  // namespace ndops

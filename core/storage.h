@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "core/allocator.h"
+#include "core/counted.h"
 #include "core/device_block.h"
 #include "ndops/dtype.h"
 
@@ -21,6 +21,7 @@ class Storage {
       : owned_(checked_multiply(count, size_of(dtype))),
         data_(owned_.data()),
         string_count_(dtype == DType::string ? count : 0) {
+    if (string_count_ > 0) open_text_account(strings(), string_count_);
     std::uninitialized_default_construct_n(strings(), string_count_);
   }
 
@@ -38,6 +39,7 @@ class Storage {
 
   ~Storage() {
     std::destroy_n(strings(), string_count_);
+    if (string_count_ > 0) close_text_account(strings());
     if (release_) release_();
   }
 

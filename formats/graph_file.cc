@@ -26,7 +26,7 @@ Graph read_any_format(const ModelFile& file) {
   importer::refuse_foreign_file(content);
 }
 
-Tensor read_to_end(std::istream& stream) {
+Tensor read_stream(std::istream& stream) {
   REQUIRE_TRUE(!stream.fail(), "the stream has already failed, or was never opened");
   Tensor buffer = Tensor::empty(DType::uint8, {1 << 16});
   // Reading the stream's buffer leaves its state alone, so its end raises none of its exceptions.
@@ -65,7 +65,7 @@ Graph load_graph(const Tensor& bytes) {
 }
 
 Graph load_graph(std::istream& stream) {
-  return read_any_format({read_to_end(stream)});
+  return read_any_format({read_stream(stream)});
 }
 
 void save_graph(const Graph& graph, const std::filesystem::path& path) {

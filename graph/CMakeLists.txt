@@ -1,1 +1,1 @@
-ndops_add_layer(USES core ops)
+ndops_add_layer(USES core ops CUT_AT rewrite)

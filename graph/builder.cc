@@ -2,13 +2,11 @@
 
 #include <atomic>
 
+#include "core/limits.h"
 #include "core/text.h"
 
 namespace ndops::graph {
 namespace {
-
-/// Running and destroying sub-graphs recurses, on a stack that may be a JVM thread's.
-constexpr int kMaxNesting = 32;
 
 uint32_t next_serial() {
   static std::atomic<uint32_t> last{0};
@@ -57,9 +55,7 @@ void Builder::require_outermost(std::string_view what) const {
 
 Ir Builder::build_body(std::span<const ValueType> parameters, Graph::Step build,
                        ValueIds& captured) {
-  if (open_bodies_ == kMaxNesting) {
-    fail(ErrorCode::unsupported, "branches and loops are nested more than {} deep", kMaxNesting);
-  }
+  require_within(Limit::nesting, open_bodies_ + 1, "the depth of branches and loops");
   const NodeId first = ir.node_count();
   ValueIds inner;
   for (const ValueType& type : parameters) inner.push_back(ir.add_placeholder(type));

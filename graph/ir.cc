@@ -5,10 +5,30 @@
 #include <utility>
 
 #include "core/invocation.h"
+#include "core/limits.h"
 #include "graph/inference.h"
 #include "graph/intrinsics.h"
 
 namespace ndops::graph {
+
+namespace {
+
+/// How many plain nodes it counts as. A few bytes of a file can give a node a million outputs or a
+/// long list, and the limit on nodes is all that bounds the memory for those.
+int64_t weight_of(const Node& node, size_t outputs) {
+  constexpr size_t kPlainNodeBytes = 512;
+  size_t bytes = node.label.size() + node.inputs.size() * sizeof(ValueId);
+  for (const Attribute& attribute : node.attributes) {
+    std::visit(
+        [&](const auto& held) {
+          if constexpr (requires { held.data(); }) bytes += held.size() * sizeof(*held.data());
+        },
+        attribute.value);
+  }
+  return static_cast<int64_t>(std::max<size_t>(outputs, 1) + bytes / kPlainNodeBytes);
+}
+
+}  // namespace
 
 const AttrValue* Node::find_attribute(std::string_view name) const {
   for (const Attribute& given : attributes) {
@@ -28,6 +48,9 @@ bool Node::has_attribute_inputs() const {
 }
 
 const Node& Ir::append(Node node, std::vector<ValueInfo> outputs) {
+  const int64_t weight = weight_ + weight_of(node, outputs.size());
+  require_within(Limit::nodes, weight, "the number of nodes");
+  weight_ = weight;
   node.outputs.clear();
   for (ValueInfo& output : outputs) {
     output.producer = node_count();
@@ -140,6 +163,7 @@ void Ir::compact() {
           fresh.values_.back().producer = fresh.node_count();
           output = moved[output] = fresh.value_count() - 1;
         }
+        fresh.weight_ += weight_of(node, node.outputs.size());
         fresh.nodes_.push_back(std::move(node));
         path.pop_back();
       } else if (node.inputs[next] == kNoValue) {

@@ -109,6 +109,8 @@ class Ir {
   std::vector<ValueInfo> values_;
   /// By replaced value; may be shorter than values_.
   ValueIds replacements_;
+  /// What the nodes count as against their limit.
+  int64_t weight_ = 0;
 };
 
 /// Runs `body`, and puts the node's label before the message of any Error.

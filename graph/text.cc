@@ -6,6 +6,7 @@
 #include "graph/builder.h"
 #include "graph/intrinsics.h"
 #include "ndops/call.h"
+#include "ndops/printable.h"
 
 namespace ndops {
 namespace {
@@ -16,14 +17,10 @@ using graph::kNoValue;
 using graph::Node;
 using graph::ValueId;
 
-/// For quotes in either language. Control characters are spelt out.
+/// For quotes in either language.
 std::string escaped(std::string_view text) {
   std::string shown;
-  for (const char letter : text) {
-    if (static_cast<unsigned char>(letter) < ' ' || letter == '\x7F') {
-      shown += fmt::format("<{:02x}>", letter);
-      continue;
-    }
+  for (const char letter : printable(text)) {
     if (letter == '"' || letter == '\\') shown += '\\';
     shown += letter;
   }

@@ -1,5 +1,6 @@
 # What both builds of these sources share: nvcc's here, and the emulation's in tests_cuda/.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc *.cu)
+ndops_join_sources(sources)
 set(NDOPS_CUDA_SOURCES ${sources} PARENT_SCOPE)
 set(exported ${PROJECT_BINARY_DIR}/layers/helpers_cuda)
 file(MAKE_DIRECTORY ${exported})

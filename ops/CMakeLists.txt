@@ -1,1 +1,1 @@
-ndops_add_layer(USES core)
+ndops_add_layer(USES core CUT_AT image linalg reduce)

@@ -13,6 +13,7 @@ add_test(NAME ndops_emulation_tests COMMAND ndops_emulation_tests --gtest_brief=
 
 get_property(layers GLOBAL PROPERTY NDOPS_LAYERS)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
+ndops_join_sources(sources)
 add_executable(ndops_cuda_tests ${sources})
 ndops_export_folder(ndops_cuda_tests)
 ndops_host_cuda_plugin(ndops_cuda_tests)

@@ -8,7 +8,7 @@ namespace {
 constexpr std::array kReducers{"max", "min", "sum"};
 
 /// Whole numbers, so that sums are exact in any order. Floats get a NaN and infinities by chance.
-Tensor whole_numbers(Random& random, DType dtype, const Shape& shape) {
+Tensor small_integers(Random& random, DType dtype, const Shape& shape) {
   std::vector<double> values(element_count(shape));
   const bool is_unsigned = kUnsignedIntegers.contains(dtype);
   for (double& value : values) value = random.integer(0, 255) - (is_unsigned ? 0 : 128);
@@ -36,7 +36,7 @@ void compare_random_windows(int turns, const Shape& least, const Shape& most,
       const auto padding = [&] { return random.integer(-2, size + 1); };
       dimensions[axis] = {size, rarely(), padding(), padding(), rarely(), rarely()};
     }
-    const Tensor x = whole_numbers(random, dtypes[turn / 3 % dtypes.size()], shape);
+    const Tensor x = small_integers(random, dtypes[turn / 3 % dtypes.size()], shape);
     const Window window(dimensions);
     const bool is_view = random.chance(0.2);
     ASSERT_TRUE(agrees_with_cpu(
@@ -69,7 +69,7 @@ TEST(ReduceWindow, LongWindows) {
 
 TEST(ReduceWindow, FewWindowsAreSharedAmongThreads) {
   Random random(1);
-  const Tensor x = whole_numbers(random, DType::int32, {2, 20'000, 4});
+  const Tensor x = small_integers(random, DType::int32, {2, 20'000, 4});
   for (const char* window : {"size=1x20000x1", "size=2x3000x1 stride=1x7000x1 rhs_dilate=1x2x1"}) {
     EXPECT_TRUE(agrees_with_cpu("reduce_window", {x}, {{"reducer", "sum"}, {"window", window}}));
   }
@@ -78,7 +78,7 @@ TEST(ReduceWindow, FewWindowsAreSharedAmongThreads) {
 TEST(ReduceWindow, HugeNumbersNeitherOverflowNorTakeLong) {
   constexpr int64_t kHuge = int64_t{1} << 61;
   Random random(2);
-  const Tensor x = whole_numbers(random, DType::int32, {300});
+  const Tensor x = small_integers(random, DType::int32, {300});
   for (const WindowDimension& d : std::vector<WindowDimension>{
            {.size = kHuge, .padding_low = kHuge - 1},
            {.size = 2, .stride = kHuge, .padding_low = kHuge, .padding_high = kHuge},
@@ -114,7 +114,7 @@ TEST(Pooling, AgreesWithTheCpu) {
     };
     SCOPED_TRACE(turn);
     EXPECT_TRUE(agrees_with_cpu("max_pool_with_argmax",
-                                {whole_numbers(random, dtypes[turn % dtypes.size()], shape)},
+                                {small_integers(random, dtypes[turn % dtypes.size()], shape)},
                                 with({"include_batch", random.chance(0.5)})));
     const Tensor x = random.tensor(DType::float32, shape);
     EXPECT_TRUE(agrees_with_cpu(fmt::format("avgpool{}d", rank), {x},

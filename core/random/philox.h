@@ -10,9 +10,6 @@ namespace ndops {
 struct RandomBlock {
   uint32_t words[4];
 
-  NDOPS_HOST_DEVICE uint64_t long_word(int index) const {
-    return (uint64_t{words[2 * index + 1]} << 32) | words[2 * index];
-  }
   /// From 0 up to 1, with the same bits as TensorFlow takes. A block holds 4 floats or 2 doubles.
   template <class T>
   NDOPS_HOST_DEVICE T fraction(int index) const {

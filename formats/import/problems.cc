@@ -18,8 +18,9 @@ bool Problems::attempt(std::string_view place, FunctionRef<void()> action) {
   } catch (const FailedInput&) {
     if (empty()) fail(ErrorCode::internal, "{} lacks an input for no known reason", place);
   } catch (const Error& error) {
-    // No fault of the model's, and the nodes that follow would only meet it again.
-    if (error.code() == ErrorCode::out_of_memory) throw;
+    // The nodes that follow would only meet it again.
+    if (error.code() == ErrorCode::out_of_memory || error.code() == ErrorCode::limit_exceeded)
+      throw;
     add(place, error.what(), error.code());
   }
   return false;
@@ -43,7 +44,7 @@ void Problems::refuse_if_any() const {
     }
     text += fmt::format("\n  {}: {}", list_in_words(list, "and"), reason);
   }
-  throw Error(any_unsupported_ ? ErrorCode::unsupported : ErrorCode::invalid_argument, text);
+  fail(any_unsupported_ ? ErrorCode::unsupported : ErrorCode::invalid_argument, "{}", text);
 }
 
 }  // namespace ndops::importer

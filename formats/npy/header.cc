@@ -1,7 +1,5 @@
 #include "formats/npy/header.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -197,9 +195,10 @@ Header consume_header(std::string_view& file) {
 std::string format_header(const ElementType& element, const Shape& shape) {
   constexpr size_t kPrefixSize = kMagic.size() + 4;
   constexpr size_t kDataAlignment = 64;
-  std::string dict =
-      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  format_descr(element), fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  const std::string sizes = to_string(shape);
+  std::string dict = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                 format_descr(element), sizes.substr(1, sizes.size() - 2),
+                                 shape.size() == 1 ? "," : "");
   dict.append(kDataAlignment - 1 - (kPrefixSize + dict.size()) % kDataAlignment, ' ');
   dict += '\n';
   // kMaxRank keeps the dict well within version 1's length.

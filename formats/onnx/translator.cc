@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/limits.h"
 #include "formats/onnx/node_order.h"
 #include "formats/onnx/onnx.h"
 
@@ -11,8 +12,6 @@ namespace {
 
 /// Of sub-graphs and function calls together, which the call stack must hold.
 constexpr int kMaxDepth = 64;
-/// Functions that call each other twice over would otherwise expand without end.
-constexpr int64_t kMaxNodes = 2'000'000;
 
 /// Whether the op meant something else in `opset` than it does in our oldest. Tools write the
 /// lowest opset that serves, so a model of unchanged ops may well state an older one.
@@ -82,7 +81,7 @@ Binding Scope::find(std::string_view name) const {
 }
 
 Translator::Translator(const ModelProto& model, const importer::ModelFile& file, Graph& graph)
-    : graph_(graph), tensors_(file), nodes_left_(kMaxNodes + std::ssize(model.graph.nodes)) {
+    : graph_(graph), tensors_(file) {
   for (const FunctionProto& function : model.functions) {
     functions_[{function.domain, function.body.name, function.overload}] = &function;
   }
@@ -99,7 +98,8 @@ void Translator::add_initializers(const GraphProto& proto, Scope& scope) {
 
 void Translator::add_nodes(const GraphProto& proto, Scope& scope) {
   for (const NodeProto* node : sorted_nodes(proto)) {
-    if (--nodes_left_ < 0) unsupported("the model expands to more than {} nodes", kMaxNodes);
+    // Functions that call each other twice over expand without end, and may add nothing.
+    require_within(Limit::nodes, ++nodes_read_, "the number of nodes, with functions inlined,");
     seen_.insert(node);
     if (problems_.attempt(place_of(*node, scope), [&] { add_node(*node, scope); })) continue;
     for (const std::string_view name : node->outputs) scope.names.emplace(name, std::nullopt);

@@ -71,7 +71,7 @@ class Translator {
   /// Those that were added or searched for unknown ops, so that none is reported twice.
   std::unordered_set<const NodeProto*> seen_;
   std::string label_;
-  int64_t nodes_left_;
+  int64_t nodes_read_ = 0;
 };
 
 }  // namespace ndops::onnx

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/limits.h"
 #include "formats/tensorflow/node.h"
 #include "formats/tensorflow/wiring.h"
 
@@ -13,9 +14,8 @@ using dataflow::Port;
 using dataflow::Result;
 using Results = std::vector<std::optional<Result>>;
 
-// Functions may call themselves, or each other so that inlining doubles them at every level.
+/// Functions may call themselves.
 constexpr int kMaxCallDepth = 64;
-constexpr int64_t kMaxInlinedNodes = 2'000'000;
 
 std::string missing_rule(std::string_view op) {
   const bool is_variable = op == "Variable" || op == "VariableV2" || op == "VarHandleOp" ||
@@ -147,13 +147,9 @@ Result Importer::call(std::string_view function, const Values& arguments) {
                "the function '{}' takes {} arguments, got {}", function, body.arguments.size(),
                arguments.size());
   inlined_nodes_ += std::ssize(body.nodes) + 1;
-  if (call_depth_ >= kMaxCallDepth || inlined_nodes_ > kMaxInlinedNodes) {
-    // No later call may start either, or a function that calls itself twice would never end.
-    const bool is_first = inlined_nodes_ < 2 * kMaxInlinedNodes;
-    inlined_nodes_ = 2 * kMaxInlinedNodes;
-    if (!is_first) throw importer::FailedInput();
-    unsupported("functions are recursive, nest over {} deep, or inline to over {} nodes",
-                kMaxCallDepth, kMaxInlinedNodes);
+  require_within(Limit::nodes, inlined_nodes_, "the number of nodes, with functions inlined,");
+  if (call_depth_ >= kMaxCallDepth) {
+    fail(ErrorCode::limit_exceeded, "functions are recursive, or nest over {} deep", kMaxCallDepth);
   }
 
   const Wiring wiring(body, function);

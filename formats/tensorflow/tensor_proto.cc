@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "core/counted.h"
 #include "formats/file.h"
 #include "formats/import/emitter.h"
 #include "formats/tensorflow/graph_def.h"
@@ -55,8 +56,13 @@ void fill_from(const std::vector<Stored>& values, const Tensor& tensor) {
     }
   };
   T* const first = tensor.mutable_data<T>();
-  std::fill(std::ranges::transform(values, first, convert).out, first + tensor.size(),
-            convert(values.empty() ? Stored() : values.back()));
+  T* next = std::ranges::transform(values, first, convert).out;
+  const T last = convert(values.empty() ? Stored() : values.back());
+  if constexpr (std::is_same_v<T, std::string>) {
+    while (next != first + tensor.size()) assign_text(*next++, last);
+  } else {
+    std::fill(next, first + tensor.size(), last);
+  }
 }
 
 }  // namespace

@@ -28,8 +28,6 @@ class UseIndex {
   Range nodes(const OpDef& op) const { return users(everything_, op); }
 
   bool is_result(ValueId id) const { return is_result_[id]; }
-  /// Whether one input of one node reads it, and nothing else does.
-  bool has_one_use(ValueId id) const { return users(id).size() == 1 && !is_result(id); }
 
  private:
   const Ir& ir_;

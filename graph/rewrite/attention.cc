@@ -8,7 +8,7 @@
 namespace ndops::graph {
 namespace {
 
-constexpr const char* kName = "recognize_attention";
+constexpr const char* kRecognizeAttention = "recognize_attention";
 
 /// What multiplying or dividing `operand` by `constant` comes to, if that is one finite number and
 /// leaves the dtype and shape alone.
@@ -58,7 +58,7 @@ Rewrite attention(std::string_view scaling, bool has_mask, Softmax form) {
     return scaling.empty() ? 1.0 : factor_of(graph, at[scaled], at[products], at[constant]);
   };
   return p.rewrite(
-      kName, p.op("matmul", {weights, value}),
+      kRecognizeAttention, p.op("matmul", {weights, value}),
       [=](const Inspector& graph, const Bound& at) -> Refusal {
         const TensorSpec scores = graph.spec(at[products]);
         for (const Value operand : {query, key, value}) {
@@ -102,7 +102,8 @@ Rewrite operand_scale(std::string_view scaling, size_t port, bool is_permuted) {
   const Value given = is_permuted ? p.op("permute", {scaled}) : scaled;
   const Value other = p.any();
   return p.rewrite(
-      kName, p.op("attention", {port == 0 ? given : other, port == 0 ? other : given, p.any()}),
+      kRecognizeAttention,
+      p.op("attention", {port == 0 ? given : other, port == 0 ? other : given, p.any()}),
       [=](const Inspector& graph, const Bound& at) -> Refusal {
         if (factor_of(graph, at[scaled], at[operand], at[constant])) return {};
         return "the factor is not one finite constant";

@@ -7,7 +7,7 @@
 namespace ndops::graph {
 namespace {
 
-constexpr const char* kName = "recognize_layer_norm";
+constexpr const char* kRecognizeLayerNorm = "recognize_layer_norm";
 
 /// The first axis that `mean` reduces, if it reduces all from there on and keeps them as 1.
 std::optional<int64_t> first_of_last_axes(const Inspector& graph, ValueId mean) {
@@ -69,7 +69,7 @@ Rewrite normalization(Variance variance_form, Finish finish) {
                                     p.op("subtract", {bias, p.op("multiply", {mean, factor})})})
                      : p.op(finish == Finish::divided ? "divide" : "multiply", {centred, factor});
   return p.rewrite(
-      kName, result,
+      kRecognizeLayerNorm, result,
       [=](const Inspector& graph, const Bound& at) -> Refusal {
         const std::optional<int64_t> axis = first_of_last_axes(graph, at[mean]);
         const auto is_alike = [&](Value other) {
@@ -101,7 +101,7 @@ Rewrite affine_part(std::string_view op, size_t port) {
   const Value norm = p.op("layer_norm", {p.any()});
   const Value operand = p.any();
   return p.rewrite(
-      kName, p.op(op, {norm, operand}),
+      kRecognizeLayerNorm, p.op(op, {norm, operand}),
       [=](const Inspector& graph, const Bound& at) -> Refusal {
         const Node& node = graph.node(at[norm]);
         if (node.inputs.size() > port) return "the norm has such an operand already";

@@ -20,7 +20,7 @@ bool all_equal(const IntList& values, int64_t wanted) {
 }
 
 /// Zeros change no maximum of a window that also covers an element of at least 0.
-Rewrite fold_padding(std::string_view pooling) {
+Rewrite fold_padding_into_pooling(std::string_view pooling) {
   Sketch p;
   const Value x = p.any();
   const Value padded = p.op("pad", {x}, {{"padding", Padding()}});
@@ -74,7 +74,7 @@ bool pads_with_zeros(const Inspector& graph, ValueId padded) {
 
 void add_pooling_fusions(Rewrites& rewrites) {
   for (const char* pooling : {"maxpool1d", "maxpool2d", "maxpool3d"}) {
-    rewrites.push_back(fold_padding(pooling));
+    rewrites.push_back(fold_padding_into_pooling(pooling));
   }
 }
 

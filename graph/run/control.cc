@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/limits.h"
 #include "graph/run/program.h"
 
 namespace ndops::graph {
@@ -14,6 +15,23 @@ bool holds(const Datum& condition, const LaunchContext& context) {
                "the condition must be one bool, got {}", condition.type());
   return *tensor.to({}, context).data<bool>();
 }
+
+/// Counts a loop's turns together with those of the loops around it, which run on the same thread.
+class TurnCounter {
+ public:
+  TurnCounter() {
+    if (open_loops++ == 0) turns = 0;
+  }
+  TurnCounter(const TurnCounter&) = delete;
+  TurnCounter& operator=(const TurnCounter&) = delete;
+  ~TurnCounter() { --open_loops; }
+
+  void count() const { require_within(Limit::loop_turns, ++turns, "the number of turns"); }
+
+ private:
+  static inline thread_local int open_loops = 0;
+  static inline thread_local int64_t turns = 0;
+};
 
 }  // namespace
 
@@ -30,11 +48,12 @@ void run_loop(const Step& step, std::span<Datum> inputs, const LaunchContext& co
   Program& body = *step.bodies[1];
   const std::span state = inputs.first(results.size());
   std::vector<Datum> arguments(inputs.size());
-  for (;;) {
+  for (const TurnCounter turns;;) {
     Datum goes_on;
     std::ranges::copy(inputs, arguments.begin());
     condition.run(arguments, condition.ir().results, context, {&goes_on, 1}, profiler);
     if (!holds(goes_on, context)) break;
+    turns.count();
     // The state is moved, so that the body is the sole owner of its lists.
     std::ranges::copy(inputs.subspan(state.size()),
                       std::ranges::move(state, arguments.begin()).out);

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
+#include "core/counted.h"
 #include "ndops/graph.h"
 
 namespace ndops::graph {
 
+using TensorElements = CountedVector<Tensor>;
+
 struct TensorList {
   DType dtype;
   /// One that was never set is undefined.
-  std::vector<Tensor> elements;
+  TensorElements elements;
 };
 
 /// A value while its graph runs: a tensor, a list, or neither for an input that is left out.

@@ -9,7 +9,7 @@
 namespace ndops::graph {
 namespace {
 
-/// Handles are outside the memory budget.
+/// The indices that go with a list are outside the memory budget.
 constexpr int64_t kMaxLength = int64_t{1} << 22;
 
 class ListCall {
@@ -21,7 +21,7 @@ class ListCall {
     switch (op) {
       case ListOp::empty:
         return new_list(node_.attribute<DType>("dtype"),
-                        std::vector<Tensor>(checked_length(has(0) ? integer(0) : 0)));
+                        TensorElements(checked_length(has(0) ? integer(0) : 0)));
       case ListOp::of:
         return of();
       case ListOp::unstack:
@@ -63,13 +63,13 @@ class ListCall {
   int axis(int rank) const { return normalize_axis(node_.attribute<int64_t>("axis"), rank); }
 
   /// The list's elements, to change.
-  std::vector<Tensor>& own_elements() {
+  TensorElements& own_elements() {
     std::shared_ptr<TensorList>& shared = inputs_[0].list;
     if (shared.use_count() > 1) shared = std::make_shared<TensorList>(*shared);
     return shared->elements;
   }
 
-  static Datum new_list(DType dtype, std::vector<Tensor> elements) {
+  static Datum new_list(DType dtype, TensorElements elements) {
     return {.list = std::make_shared<TensorList>(TensorList{dtype, std::move(elements)})};
   }
 
@@ -104,14 +104,14 @@ class ListCall {
     return indices;
   }
 
-  static std::vector<Tensor> slices(const Tensor& x, int axis) {
-    std::vector<Tensor> parts(checked_length(x.dim(axis)));
+  static TensorElements slices(const Tensor& x, int axis) {
+    TensorElements parts(checked_length(x.dim(axis)));
     for (int64_t i = 0; i < std::ssize(parts); ++i) parts[i] = x.select(axis, i);
     return parts;
   }
 
   Datum of() const {
-    std::vector<Tensor> elements;
+    TensorElements elements;
     for (const Datum& input : inputs_) elements.push_back(input.tensor);
     return new_list(tensor(0).dtype(), std::move(elements));
   }
@@ -129,7 +129,7 @@ class ListCall {
       sizes.assign(checked_length(extent / each), each);
       if (extent % each > 0) sizes.push_back(extent % each);
     }
-    std::vector<Tensor> parts;
+    TensorElements parts;
     int64_t start = 0;
     for (const int64_t size : sizes) {
       parts.push_back(x.slice(along, start, size));
@@ -149,13 +149,13 @@ class ListCall {
   void insert() {
     const int64_t at = has(2) ? place(integer(2), length() + 1) : length();
     checked_length(length() + 1);
-    std::vector<Tensor>& elements = own_elements();
+    TensorElements& elements = own_elements();
     elements.insert(elements.begin() + at, tensor(1));
   }
 
   void erase() {
     const int64_t at = place(has(1) ? integer(1) : -1, length());
-    std::vector<Tensor>& elements = own_elements();
+    TensorElements& elements = own_elements();
     elements.erase(elements.begin() + at);
   }
 
@@ -205,7 +205,7 @@ class ListCall {
     const LaunchContext context =
         list().dtype == DType::string ? LaunchContext{.threads = context_.threads} : context_;
     if (indices.empty()) return join_none(hint, axis, stacks, context.device);
-    std::vector<Tensor> parts;
+    TensorElements parts;
     for (const int64_t index : indices) {
       const Tensor part = element(place(index, length()), hint).to(context.device, context);
       Shape shape = part.shape();

@@ -15,8 +15,8 @@ namespace ndops::cpu {
 namespace {
 
 constexpr int64_t kBlockKeys = 256;
-constexpr int64_t kBlockTiles = 4;
-constexpr int64_t kBlockQueries = kBlockTiles * blas::kTileRows;
+constexpr int64_t kQueryBlockTiles = 4;
+constexpr int64_t kBlockQueries = kQueryBlockTiles * blas::kTileRows;
 /// Enough queries that packing takes about a hundredth of the time.
 constexpr int64_t kSpanQueries = 20 * kBlockQueries;
 /// Fewer multiplications than these are done before another thread joins in.
@@ -138,8 +138,8 @@ class Attention {
   /// first `columns`. Their padding is written too, which saves masked stores.
   void multiply(StridedRows<const T> left, int64_t rows, int64_t depth, const Panels& right,
                 int64_t columns, StridedRows<T> product, bool adds) const {
-    std::array<blas::Tap<T>, kBlockTiles> taps;
-    std::array<blas::RowTile<T>, kBlockTiles> tiles;
+    std::array<blas::Tap<T>, kQueryBlockTiles> taps;
+    std::array<blas::RowTile<T>, kQueryBlockTiles> tiles;
     const int64_t tile_count = ceil_divide(rows, blas::kTileRows);
     for (int64_t tile = 0; tile < tile_count; ++tile) {
       const int64_t first = tile * blas::kTileRows;

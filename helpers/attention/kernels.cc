@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/attention/kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -164,8 +162,8 @@ void weigh(const ScoreBlock<T>& given) {
 }
 
 template <class T>
-void finish(StridedRows<const T> sums, const T* totals, int64_t rows, int64_t columns,
-            bool zero_if_none, StridedRows<T> result) {
+void finish_rows(StridedRows<const T> sums, const T* totals, int64_t rows, int64_t columns,
+                 bool zero_if_none, StridedRows<T> result) {
   for (int64_t row = 0; row < rows; ++row) {
     if (zero_if_none && totals[row] == 0) {
       std::fill_n(result[row], columns, T{0});
@@ -179,10 +177,11 @@ void finish(StridedRows<const T> sums, const T* totals, int64_t rows, int64_t co
 }
 
 template <class T>
-constexpr AttentionKernels<T> kKernels{pack_keys<T>, pack_values<T>, weigh<T>, finish<T>};
+constexpr AttentionKernels<T> kAttentionKernels{pack_keys<T>, pack_values<T>, weigh<T>,
+                                                finish_rows<T>};
 
 std::pair<AttentionKernels<float>, AttentionKernels<double>> attention_kernels() {
-  return {kKernels<float>, kKernels<double>};
+  return {kAttentionKernels<float>, kAttentionKernels<double>};
 }
 
 }  // namespace

@@ -21,14 +21,14 @@ constexpr std::array<Orientation, 8> kOrientations{{
 }};
 
 /// One axis of a copy: its length, and the bytes between neighbours on each side.
-struct Axis {
+struct PixelAxis {
   int64_t count;
   int64_t source_step;
   int64_t target_step;
 };
 
 template <int PixelBytes>
-void copy_pixels(const std::byte* source, std::byte* target, Axis outer, Axis inner) {
+void copy_pixels(const std::byte* source, std::byte* target, PixelAxis outer, PixelAxis inner) {
   for (int64_t i = 0; i < outer.count; ++i) {
     const std::byte* from = source + i * outer.source_step;
     std::byte* to = target + i * outer.target_step;
@@ -83,8 +83,8 @@ void place_rows(Orientation orientation, const std::byte* rows, int64_t first_ro
 
   const int64_t sample_bytes = size_of(image.dtype());
   const int64_t pixel_bytes = image.dim(2) * sample_bytes;
-  Axis outer{count, places.dim(1) * pixel_bytes, places.strides()[0] * sample_bytes};
-  Axis inner{places.dim(1), pixel_bytes, places.strides()[1] * sample_bytes};
+  PixelAxis outer{count, places.dim(1) * pixel_bytes, places.strides()[0] * sample_bytes};
+  PixelAxis inner{places.dim(1), pixel_bytes, places.strides()[1] * sample_bytes};
   // Write along the image's rows: the band is in the cache, and the image is not.
   if (orientation.transposed) std::swap(outer, inner);
   kCopyPixels[pixel_bytes](rows, places.mutable_bytes(), outer, inner);

@@ -8,8 +8,6 @@
 
 #include "core/luma.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/codecs/pixels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -11,14 +11,14 @@
 namespace ndops::cpu {
 namespace {
 
-constexpr int64_t kGrainPixels = 32 << 10;
+constexpr int64_t kStatsGrainPixels = 32 << 10;
 constexpr int64_t kGrainLabels = 2048;
 
 int64_t highest_label(const LaunchContext& context, const Tensor& labels) {
   if (labels.size() == 0) return 0;
   LabelRange all;
   std::mutex mutex;
-  context.parallel_for(labels.dim(0) * labels.dim(1), ceil_divide(kGrainPixels, labels.dim(2)),
+  context.parallel_for(labels.dim(0) * labels.dim(1), ceil_divide(kStatsGrainPixels, labels.dim(2)),
                        [&](int64_t begin, int64_t end) {
                          const LabelRange part = find_label_range(labels, begin, end);
                          const std::lock_guard lock(mutex);
@@ -89,7 +89,7 @@ void component_stats(const LaunchContext& context, const Tensor& labels,
   // Each share of the rows sums into a table of its own.
   const int64_t rows = labels.dim(0) * labels.dim(1);
   const int64_t shares =
-      std::clamp<int64_t>(labels.size() / std::max(kGrainPixels, count * kPixelsPerEntry), 1,
+      std::clamp<int64_t>(labels.size() / std::max(kStatsGrainPixels, count * kPixelsPerEntry), 1,
                           std::min<int64_t>(context.thread_count(), rows));
   const int64_t share_rows = ceil_divide(rows, shares);
   const Scratch<RegionSums> tables(shares * count);

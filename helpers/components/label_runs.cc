@@ -2,8 +2,6 @@
 
 #include "helpers/components/padded_rows.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/components/label_runs.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

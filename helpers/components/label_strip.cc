@@ -10,8 +10,6 @@
 #include "helpers/components/strip.h"
 #include "helpers/prefetch.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/components/label_strip.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -34,7 +32,8 @@ HWY_INLINE uint64_t right_of(uint64_t foreground, uint64_t previous) {
 
 /// Fills the words of one row, and returns its number of runs.
 template <class Pixels>
-HWY_INLINE uint32_t find_runs(const typename Pixels::Element* row, int64_t width, RunWord* words) {
+HWY_NOINLINE uint32_t find_runs(const typename Pixels::Element* row, int64_t width,
+                                RunWord* words) {
   uint32_t runs = 0;
   uint64_t previous = 0;
   for (int64_t w = 0; w * kWordPixels < width; ++w) {
@@ -122,7 +121,7 @@ HWY_INLINE void unite(uint32_t* parents, uint32_t a, uint32_t b) {
 }
 
 /// Replaces each run's parent with its component, and returns how many there are.
-uint32_t number_components(uint32_t* runs, uint32_t run_count) {
+HWY_NOINLINE uint32_t number_components(uint32_t* runs, uint32_t run_count) {
   uint32_t components = 0;
   for (uint32_t run = 0; run < run_count; ++run) {
     const uint32_t parent = runs[run];
@@ -132,6 +131,26 @@ uint32_t number_components(uint32_t* runs, uint32_t run_count) {
     components += parent == run ? 1 : 0;
   }
   return components;
+}
+
+// The seams are one row in hundreds, so their code is kept small.
+
+[[gnu::cold]] HWY_NOINLINE void keep_last_row(Strip& strip, uint32_t first_run) {
+  strip.last_row.assign(strip.runs + first_run, strip.runs + strip.run_count);
+}
+
+template <class Pixels, bool Diagonals>
+[[gnu::cold]] HWY_NOINLINE void find_contacts_above(PaddedRows<typename Pixels::Element>& pixels,
+                                                    int64_t width, Strip& strip) {
+  // That row's own words belong to another thread, which may not have got there yet.
+  const Scratch<RunWord> words(ceil_divide(width, kWordPixels));
+  const Row<Pixels> above{pixels[strip.first_row - 1], words.data(), 0};
+  find_runs<Pixels>(above.pixels, width, words.data());
+  const auto note = [&](uint32_t run, uint32_t up) {
+    strip.contacts_above.push_back({up, strip.runs[run]});
+  };
+  find_contacts<Pixels, Diagonals>(above, {pixels[strip.first_row], strip.words, 0}, width, note,
+                                   note);
 }
 
 template <class Pixels, bool Diagonals>
@@ -158,19 +177,8 @@ HWY_FLATTEN void label(const Tensor& images, Strip& strip) {
   strip.run_count = run_count;
   strip.component_count = number_components(strip.runs, run_count);
 
-  if (strip.has_seam_below)
-    strip.last_row.assign(strip.runs + above.first_run, strip.runs + run_count);
-  if (strip.has_seam_above) {
-    // That row's own words belong to another thread, which may not have got there yet.
-    const Scratch<RunWord> words(row_words);
-    above = {pixels[strip.first_row - 1], words.data(), 0};
-    find_runs<Pixels>(above.pixels, width, words.data());
-    const auto note = [&](uint32_t run, uint32_t up) {
-      strip.contacts_above.push_back({up, strip.runs[run]});
-    };
-    find_contacts<Pixels, Diagonals>(above, {pixels[strip.first_row], strip.words, 0}, width, note,
-                                     note);
-  }
+  if (strip.has_seam_below) keep_last_row(strip, above.first_run);
+  if (strip.has_seam_above) find_contacts_above<Pixels, Diagonals>(pixels, width, strip);
 }
 
 template <class Pixels>

@@ -9,8 +9,6 @@
 #include "helpers/components/strip.h"
 #include "helpers/prefetch.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/components/paint_strip.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

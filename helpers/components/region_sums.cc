@@ -5,8 +5,6 @@
 #include "helpers/components/padded_rows.h"
 #include "helpers/prefetch.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/components/region_sums.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

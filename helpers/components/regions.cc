@@ -12,7 +12,7 @@
 namespace ndops::cpu {
 namespace {
 
-constexpr int64_t kGrainLabels = 64;
+constexpr int64_t kGrainRegions = 64;
 
 void clean_components(const LaunchContext& context, const Tensor& masks, const Regions& regions,
                       const Cleaning& cleaning, const Tensor& cleaned) {
@@ -79,7 +79,7 @@ void enclose_regions(const LaunchContext& context, const Regions& regions,
       context, regions, [](RowSpan& span, int64_t /*row*/, int64_t begin, int64_t end) {
         span = {std::min(span.first, static_cast<int32_t>(begin)), static_cast<int32_t>(end - 1)};
       });
-  context.parallel_for(regions.count, kGrainLabels, [&](int64_t begin, int64_t end) {
+  context.parallel_for(regions.count, kGrainRegions, [&](int64_t begin, int64_t end) {
     const Scratch<PlanePoint<int32_t>> hull(4 * regions.height);
     for (int64_t i = begin; i < end; ++i) {
       const LabelBox& box = regions.boxes[i];
@@ -94,7 +94,7 @@ void enclose_points(const LaunchContext& context, const Tensor& points, const Te
   const auto* const given = reinterpret_cast<const Point*>(points.data<double>());
   const int64_t* const starts = offsets.data<int64_t>();
   const Scratch<Point> room(3 * points.dim(0));
-  context.parallel_for(offsets.size() - 1, kGrainLabels, [&](int64_t begin, int64_t end) {
+  context.parallel_for(offsets.size() - 1, kGrainRegions, [&](int64_t begin, int64_t end) {
     for (int64_t set = begin; set < end; ++set) {
       const int64_t count = starts[set + 1] - starts[set];
       Point* const sorted = room.data() + 3 * starts[set];

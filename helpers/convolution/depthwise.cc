@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/convolution/depthwise.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

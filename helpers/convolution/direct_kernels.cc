@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/convolution/direct_kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

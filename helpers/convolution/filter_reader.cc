@@ -3,7 +3,7 @@
 #include "core/allocator.h"
 #include "core/integer_math.h"
 #include "helpers/convolution/staging.h"
-#include "helpers/convolution/transpose.h"
+#include "helpers/elementwise/transpose.h"
 
 namespace ndops::cpu {
 

@@ -8,8 +8,6 @@
 
 #include "core/planar_filter.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/convolution/planes.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -22,15 +20,15 @@ namespace {
 using namespace blas::HWY_NAMESPACE;
 using blas::Rows;
 
-constexpr int64_t kN = kLanes<float>;
+constexpr int64_t kPlaneLanes = kLanes<float>;
 constexpr int64_t kMostBandRows = 128;
 
 /// Loads the lanes from `first` up to `end`, and zeros for the others, which it does not touch.
 class LaneRange {
  public:
   HWY_INLINE void set(int64_t first, int64_t end) {
-    first = std::clamp<int64_t>(first, 0, kN);
-    end = std::clamp(end, first, kN);
+    first = std::clamp<int64_t>(first, 0, kPlaneLanes);
+    end = std::clamp(end, first, kPlaneLanes);
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
     const hn::ScalableTag<float> d;
     mask_ = hn::AndNot(hn::FirstN(d, first), hn::FirstN(d, end));
@@ -44,8 +42,8 @@ class LaneRange {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
     return hn::MaskedLoad(mask_, hn::ScalableTag<float>(), from);
 #else
-    if (end_ - first_ == kN) return load(from);
-    float lanes[kN]{};
+    if (end_ - first_ == kPlaneLanes) return load(from);
+    float lanes[kPlaneLanes]{};
     std::copy(from + first_, from + end_, lanes + first_);
     return load(lanes);
 #endif

@@ -2,7 +2,7 @@
 
 #include "core/integer_math.h"
 #include "core/slots/elementwise.h"
-#include "helpers/convolution/transpose.h"
+#include "helpers/elementwise/transpose.h"
 
 namespace ndops::cpu {
 namespace {

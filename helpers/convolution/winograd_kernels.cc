@@ -4,8 +4,6 @@
 
 #include "core/winograd.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/convolution/winograd_kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -6,8 +6,6 @@
 #include "core/winograd.h"
 #include "helpers/convolution/winograd_kernels.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/convolution/winograd_products.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -3,8 +3,6 @@
 #include "core/convert_element.h"
 #include "helpers/elementwise/kernels.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/elementwise/convert_kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -54,7 +52,7 @@ HWY_FLATTEN void convert(const void* source, void* target, int64_t count) {
 }
 
 template <class From, class To>
-constexpr ConvertKernel kernel_for() {
+constexpr ConvertKernel convert_kernel_for() {
   if constexpr (std::is_same_v<From, std::string> || std::is_same_v<To, std::string>) {
     return nullptr;
   } else if constexpr (std::is_integral_v<From> && kIntegers.contains(kDTypeOf<To>)) {
@@ -66,16 +64,16 @@ constexpr ConvertKernel kernel_for() {
 
 template <class From, class... Tos>
 constexpr std::array<ConvertKernel, kDTypeCount> kernels_from() {
-  return {kernel_for<From, Tos>()...};
+  return {convert_kernel_for<From, Tos>()...};
 }
 
 template <class... Ts>
-constexpr auto make_table(std::tuple<Ts...>* /*types*/) {
+constexpr auto make_convert_table(std::tuple<Ts...>* /*types*/) {
   return std::array{kernels_from<Ts, Ts...>()...};
 }
 
 ConvertKernel find_convert_kernel(DType from, DType to) {
-  static constexpr auto kTable = make_table(static_cast<detail::ElementTypes*>(nullptr));
+  static constexpr auto kTable = make_convert_table(static_cast<detail::ElementTypes*>(nullptr));
   return kTable[static_cast<int>(from)][static_cast<int>(to)];
 }
 

@@ -8,8 +8,10 @@
 #include <cstring>
 #include <utility>
 
+#include "core/counted.h"
 #include "core/slots/elementwise.h"
 #include "helpers/elementwise/tiling.h"
+#include "helpers/elementwise/transpose.h"
 
 namespace ndops::cpu {
 namespace {
@@ -19,51 +21,25 @@ constexpr int64_t kShortRow = 8;
 
 template <class T>
 void copy_element(const T* from, T* to) {
-  if constexpr (std::is_trivially_copyable_v<T>) {
-    std::memcpy(to, from, sizeof(T));  // T only stands for the real type's size.
-  } else {
-    *to = *from;
-  }
+  std::memcpy(to, from, sizeof(T));  // T only stands for the real type's size.
+}
+
+void copy_element(const std::string* from, std::string* to) {
+  assign_text(*to, *from);
 }
 
 template <class T>
 void repeat_element(const T* from, T* to, int64_t count) {
-  T value;
-  copy_element(from, &value);
   int64_t i = 0;
   if constexpr (std::is_trivially_copyable_v<T>) {
     // Left to itself, the compiler stores one element at a time.
+    T value;
+    copy_element(from, &value);
     std::array<T, 64 / sizeof(T)> line;
     line.fill(value);
     for (; i + std::ssize(line) <= count; i += line.size()) std::memcpy(to + i, &line, sizeof line);
   }
-  for (; i < count; ++i) copy_element(&value, to + i);
-}
-
-/// Writes the transpose of a 4x4 block, in the 16-byte vectors that every target has.
-void transpose_4x4(const uint32_t* source, int64_t source_stride, uint32_t* target,
-                   int64_t target_stride) {
-  using Vector = uint32_t __attribute__((vector_size(16)));
-  const auto load = [&](int line) {
-    Vector vector;
-    std::memcpy(&vector, source + line * source_stride, sizeof vector);
-    return vector;
-  };
-  const auto store = [&](int line, Vector vector) {
-    std::memcpy(target + line * target_stride, &vector, sizeof vector);
-  };
-  const auto zip_low = [](Vector a, Vector b) { return __builtin_shufflevector(a, b, 0, 4, 1, 5); };
-  const auto zip_high = [](Vector a, Vector b) {
-    return __builtin_shufflevector(a, b, 2, 6, 3, 7);
-  };
-  const Vector even_low = zip_low(load(0), load(2));
-  const Vector even_high = zip_high(load(0), load(2));
-  const Vector odd_low = zip_low(load(1), load(3));
-  const Vector odd_high = zip_high(load(1), load(3));
-  store(0, zip_low(even_low, odd_low));
-  store(1, zip_high(even_low, odd_low));
-  store(2, zip_low(even_high, odd_high));
-  store(3, zip_high(even_high, odd_high));
+  for (; i < count; ++i) copy_element(from, to + i);
 }
 
 template <class T>
@@ -76,7 +52,7 @@ void copy_rows(Plane<const T*> source, Plane<T*> target, int64_t rows, int64_t c
   for (int64_t row = 0; row < rows; ++row) {
     const T* from = source.data + row * source.row_stride;
     T* to = target.data + row * target.row_stride;
-    if (target.column_stride == 1 && source.column_stride == 1) {
+    if (std::is_trivially_copyable_v<T> && target.column_stride == 1 && source.column_stride == 1) {
       std::copy_n(from, columns, to);
     } else if (target.column_stride == 1 && source.column_stride == 0) {
       repeat_element(from, to, columns);
@@ -89,33 +65,27 @@ void copy_rows(Plane<const T*> source, Plane<T*> target, int64_t rows, int64_t c
   }
 }
 
+/// Whether the vector kernels can take a plane of elements of this size as a transposition.
+bool is_transposition(int64_t element, int64_t source_row_stride, int64_t target_column_stride,
+                      int64_t rows, int64_t columns) {
+  return (element == 4 || element == 8) && source_row_stride == 1 && target_column_stride == 1 &&
+         rows >= 4 && columns >= 3;
+}
+
+/// T is the float of the elements' size.
+template <class T>
+void transpose_plane(Plane<const void*> source, Plane<void*> target, int64_t rows, int64_t columns,
+                     bool streams) {
+  const auto kernel = streams ? stream_transpose<T> : transpose<T>;
+  kernel({static_cast<const T*>(source.data), source.column_stride}, columns, rows,
+         {static_cast<T*>(target.data), target.row_stride});
+}
+
 template <class T>
 void copy_plane_of(Plane<const void*> source, Plane<void*> target, int64_t rows, int64_t columns) {
-  const auto from = [&](int64_t row, int64_t column) {
-    return Plane<const T*>{static_cast<const T*>(source.data) + row * source.row_stride +
-                               column * source.column_stride,
-                           source.row_stride, source.column_stride};
-  };
-  const auto to = [&](int64_t row, int64_t column) {
-    return Plane<T*>{
-        static_cast<T*>(target.data) + row * target.row_stride + column * target.column_stride,
-        target.row_stride, target.column_stride};
-  };
-  if constexpr (std::is_same_v<T, uint32_t>) {
-    if (source.row_stride == 1 && target.column_stride == 1 && rows >= 4 && columns >= 4) {
-      // The last block of each direction steps back to end at the edge.
-      for (int64_t next_row = 0; next_row < rows; next_row += 4) {
-        const int64_t row = std::min(next_row, rows - 4);
-        for (int64_t next_column = 0; next_column < columns; next_column += 4) {
-          const int64_t column = std::min(next_column, columns - 4);
-          transpose_4x4(from(row, column).data, source.column_stride, to(row, column).data,
-                        target.row_stride);
-        }
-      }
-      return;
-    }
-  }
-  copy_rows(from(0, 0), to(0, 0), rows, columns);
+  copy_rows<T>({static_cast<const T*>(source.data), source.row_stride, source.column_stride},
+               {static_cast<T*>(target.data), target.row_stride, target.column_stride}, rows,
+               columns);
 }
 
 /// The loop along which the source's elements lie closest, if that is not the innermost.
@@ -133,6 +103,8 @@ void copy(const LaunchContext& context, const Tensor& source, const Tensor& targ
   constexpr int64_t kTileBytes = 8 << 10;
   constexpr int64_t kTransposedSide = 32;
   constexpr int64_t kGrainBytes = 128 << 10;
+  // From here on, the result would not be in a cache by the time that it is used.
+  constexpr int64_t kStreamedBytes = 16 << 20;
 
   const int64_t element = size_of(target.dtype());
   LoopNest loops = with_rows_and_columns(make_loop_nest(std::array{&target, &source}));
@@ -143,16 +115,28 @@ void copy(const LaunchContext& context, const Tensor& source, const Tensor& targ
     tile_columns = kTileBytes / element / std::min(kTransposedSide, loops[loops.size() - 2].count);
   }
   const int64_t row_bytes = std::min(tile_columns, loops.back().count) * element;
-  const Tiling tiling(loops, std::max<int64_t>(kTileBytes / row_bytes, 1), tile_columns);
+  int64_t tile_rows = std::max<int64_t>(kTileBytes / row_bytes, 1);
+  const Loop& rows = loops[loops.size() - 2];
+  const bool streams = target.size_in_bytes() >= kStreamedBytes &&
+                       is_transposition(element, rows.strides[1], loops.back().strides[0],
+                                        rows.count, loops.back().count) &&
+                       std::min(rows.count, loops.back().count) >= kTransposedSide;
+  if (streams) {
+    // Then only the reading needs long runs.
+    tile_columns = kTransposedSide;
+    tile_rows = 2 * kTileBytes / element;
+  }
+  const Tiling tiling(loops, tile_rows, tile_columns);
 
   std::byte* const out = target.mutable_bytes();
   const auto copy_tile = [&](const Tile& tile) {
-    copy_plane(
-        target.dtype(),
-        {source.bytes() + tile.offsets[1] * element, tiling.rows().strides[1],
-         tiling.columns().strides[1]},
-        {out + tile.offsets[0] * element, tiling.rows().strides[0], tiling.columns().strides[0]},
-        tile.rows, tile.columns);
+    const Plane<const void*> from{source.bytes() + tile.offsets[1] * element,
+                                  tiling.rows().strides[1], tiling.columns().strides[1]};
+    const Plane<void*> to{out + tile.offsets[0] * element, tiling.rows().strides[0],
+                          tiling.columns().strides[0]};
+    if (!streams) return copy_plane(target.dtype(), from, to, tile.rows, tile.columns);
+    const auto kernel = element == 4 ? transpose_plane<float> : transpose_plane<double>;
+    kernel(from, to, tile.rows, tile.columns, true);
   };
   context.parallel_for(tiling.count(), ceil_divide(kGrainBytes, tiling.tile_size() * element),
                        [&](int64_t begin, int64_t end) { tiling.for_each(begin, end, copy_tile); });
@@ -162,7 +146,17 @@ void copy(const LaunchContext& context, const Tensor& source, const Tensor& targ
 
 void copy_plane(DType dtype, Plane<const void*> source, Plane<void*> target, int64_t rows,
                 int64_t columns) {
-  switch (size_of(dtype)) {
+  const int64_t element = size_of(dtype);
+  if (source.column_stride == 0 && target.column_stride == 1 && element == 4 &&
+      columns >= kShortRow) {
+    return spread_over_rows({static_cast<const float*>(source.data), source.row_stride}, rows,
+                            columns, {static_cast<float*>(target.data), target.row_stride});
+  }
+  if (is_transposition(element, source.row_stride, target.column_stride, rows, columns)) {
+    const auto kernel = element == 4 ? transpose_plane<float> : transpose_plane<double>;
+    return kernel(source, target, rows, columns, false);
+  }
+  switch (element) {
     case 1:
       return copy_plane_of<uint8_t>(source, target, rows, columns);
     case 2:

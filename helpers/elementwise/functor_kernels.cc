@@ -4,8 +4,6 @@
 #include "core/functors.h"
 #include "helpers/elementwise/kernels.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/elementwise/functor_kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

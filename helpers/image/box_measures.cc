@@ -4,8 +4,6 @@
 #include "core/integer_math.h"
 #include "core/slots/detections.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/box_measures.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

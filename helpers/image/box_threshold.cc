@@ -9,8 +9,6 @@
 #include "core/slots/thresholds.h"
 #include "helpers/image/pixel_ranges.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/box_threshold.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

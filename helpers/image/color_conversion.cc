@@ -10,8 +10,6 @@
 #include "helpers/image/pixel_ranges.h"
 #include "helpers/prefetch.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/color_conversion.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -23,11 +21,11 @@ namespace ndops::cpu::HWY_NAMESPACE {
 namespace {
 
 /// Loops over planes always take a whole block, so they need no code for a remainder.
-constexpr int kBlock = 256;
+constexpr int kColorBlock = 256;
 
 template <class T>
 struct alignas(64) Planes {
-  T of[4][kBlock] = {};
+  T of[4][kColorBlock] = {};
 };
 
 template <class T>
@@ -83,7 +81,7 @@ template <class Model, bool Encodes>
 HWY_NOINLINE void recode_bytes(const PlanePointers<uint8_t> planes, Planes<uint8_t>& result) {
   const hn::Rebind<uint8_t, ShortTag> bytes;
   constexpr int kMade = std::is_same_v<Model, GrayModel> ? 1 : 3;
-  for (size_t i = 0; i < kBlock; i += hn::Lanes(bytes)) {
+  for (size_t i = 0; i < kColorBlock; i += hn::Lanes(bytes)) {
     Shorts x[3];
     for (int c = 0; c < 3; ++c) x[c] = hn::PromoteTo(ShortTag(), hn::LoadU(bytes, planes[c] + i));
     recode_shorts<Model, Encodes>(x);
@@ -94,7 +92,7 @@ HWY_NOINLINE void recode_bytes(const PlanePointers<uint8_t> planes, Planes<uint8
 template <class Model, bool Encodes, class T>
 HWY_NOINLINE HWY_FLATTEN void recode(const T* HWY_RESTRICT a, const T* HWY_RESTRICT b,
                                      const T* HWY_RESTRICT c, Planes<T>* HWY_RESTRICT result) {
-  for (int i = 0; i < kBlock; ++i) {
+  for (int i = 0; i < kColorBlock; ++i) {
     const Color<T> given{a[i], b[i], c[i]};
     const Color<T> made = Encodes ? Model::encode(given) : Model::decode(given);
     result->of[0][i] = made.a;
@@ -125,9 +123,9 @@ void convert_range(const Tensor& source, const PixelFormat& from, const Tensor& 
     Planes<T> given;
     Planes<T> decoded;
     Planes<T> encoded;
-    std::fill_n(given.of[3], kBlock, kWhite<T>);
-    for (int64_t first = begin; first < end; first += kBlock) {
-      const int64_t count = std::min<int64_t>(kBlock, end - first);
+    std::fill_n(given.of[3], kColorBlock, kWhite<T>);
+    for (int64_t first = begin; first < end; first += kColorBlock) {
+      const int64_t count = std::min<int64_t>(kColorBlock, end - first);
       split(pixels + first * from.channels, from.channels, count, given);
       PlanePointers<T> components{};
       for (int c = 0; c < 3; ++c) components[c] = given.of[from.places[c]];
@@ -148,13 +146,13 @@ HWY_NOINLINE HWY_FLATTEN void lay_over(const Planes<T>* HWY_RESTRICT front, bool
                                        Planes<T>* HWY_RESTRICT back) {
   if (is_opaque) {
     for (int c = 0; c < 3; ++c) {
-      for (int i = 0; i < kBlock; ++i) {
+      for (int i = 0; i < kColorBlock; ++i) {
         back->of[c][i] = over_opaque(front->of[c][i], front->of[3][i], back->of[c][i]);
       }
     }
     return;
   }
-  for (int i = 0; i < kBlock; ++i) {
+  for (int i = 0; i < kColorBlock; ++i) {
     const Overlap<T> overlap(front->of[3][i], back->of[3][i]);
     for (int c = 0; c < 3; ++c) back->of[c][i] = overlap.mix(front->of[c][i], back->of[c][i]);
     back->of[3][i] = overlap.alpha();
@@ -167,8 +165,8 @@ void composite_range(const Tensor& background, const Tensor& foreground, const T
   dispatch<kPixelTypes>(result.dtype(), [&]<class T>() {
     Planes<T> front;
     Planes<T> back;
-    for (int64_t first = begin; first < end; first += kBlock) {
-      const int64_t count = std::min<int64_t>(kBlock, end - first);
+    for (int64_t first = begin; first < end; first += kColorBlock) {
+      const int64_t count = std::min<int64_t>(kColorBlock, end - first);
       split(foreground.data<T>() + first * 4, 4, count, front);
       split(background.data<T>() + first * channels, channels, count, back);
       lay_over(&front, channels == 3, &back);

@@ -1,7 +1,5 @@
 #include "core/slots/color_maps.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/color_maps.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

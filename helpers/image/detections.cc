@@ -7,8 +7,6 @@
 #include "helpers/image/kept_boxes.h"
 #include "helpers/image/ranking.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/detections.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

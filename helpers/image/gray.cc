@@ -1,8 +1,6 @@
 #include "core/luma.h"
 #include "core/slots/image.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/gray.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -2,8 +2,6 @@
 
 #include "core/integer_math.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/kept_boxes.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -10,8 +10,6 @@
 #include "core/allocator.h"
 #include "helpers/image/pixel_ranges.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/morphology.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -5,8 +5,6 @@
 #include "helpers/image/pixel_ranges.h"
 #include "helpers/prefetch.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/normalize.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -7,8 +7,6 @@
 #include "helpers/image/pixel_ranges.h"
 #include "helpers/prefetch.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/thresholds.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

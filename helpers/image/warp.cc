@@ -4,8 +4,6 @@
 #include "core/slots/warping.h"
 #include "helpers/image/warp_band.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/image/warp.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -44,8 +42,9 @@ void warp_by_vectors(const WarpBand& band) {
 #endif
 
 /// Null where only the scalar kernel serves.
-WarpKernel vector_kernel([[maybe_unused]] const Tensor& images,
-                         [[maybe_unused]] Interpolation method, [[maybe_unused]] int64_t width) {
+WarpKernel vector_warp_kernel([[maybe_unused]] const Tensor& images,
+                              [[maybe_unused]] Interpolation method,
+                              [[maybe_unused]] int64_t width) {
   WarpKernel kernel = nullptr;
 #if HWY_TARGET != HWY_SCALAR
   const int64_t channels = images.dim(3);
@@ -70,7 +69,7 @@ HWY_AFTER_NAMESPACE();
 namespace ndops::cpu {
 namespace {
 
-HWY_EXPORT(vector_kernel);
+HWY_EXPORT(vector_warp_kernel);
 
 template <class T, int Taps>
 void warp_by_pixels(const WarpBand& band) {
@@ -99,7 +98,7 @@ void warp(const LaunchContext& context, const Tensor& images, const Tensor& matr
   constexpr int64_t kGrainPixels = 4 << 10;
   const int height = static_cast<int>(result.dim(1));
   const int width = static_cast<int>(result.dim(2));
-  WarpKernel kernel = HWY_DYNAMIC_DISPATCH(vector_kernel)(images, rule.method, width);
+  WarpKernel kernel = HWY_DYNAMIC_DISPATCH(vector_warp_kernel)(images, rule.method, width);
   if (kernel == nullptr) {
     dispatch<kPixelTypes>(images.dtype(), [&]<class T>() {
       dispatch_taps(rule.method, [&]<int Taps>() { kernel = warp_by_pixels<T, Taps>; });

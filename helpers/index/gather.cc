@@ -6,6 +6,7 @@
 #include <cstring>
 #include <string>
 
+#include "core/counted.h"
 #include "core/integer_math.h"
 
 namespace ndops::cpu {
@@ -53,11 +54,12 @@ void copy_long_rows(const std::byte* table, const Index* indices, int64_t count,
 template <class Index>
 void copy_string_rows(const std::byte* table, const Index* indices, int64_t count, int64_t size,
                       int64_t row_bytes, std::byte* to) {
+  const int64_t width = row_bytes / int64_t{sizeof(std::string)};
+  auto* target = reinterpret_cast<std::string*>(to);
   for (int64_t i = 0; i < count; ++i) {
-    const std::byte* row = table + wrap_index(indices[i], size) * row_bytes;
-    std::copy(reinterpret_cast<const std::string*>(row),
-              reinterpret_cast<const std::string*>(row + row_bytes),
-              reinterpret_cast<std::string*>(to + i * row_bytes));
+    const auto* row =
+        reinterpret_cast<const std::string*>(table) + wrap_index(indices[i], size) * width;
+    for (int64_t k = 0; k < width; ++k) assign_text(*target++, row[k]);
   }
 }
 

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <string>
 
+#include "core/counted.h"
+
 namespace ndops::cpu {
 namespace {
 
@@ -80,8 +82,10 @@ void reduce_share(const Share share, ScatterReduction reduction, const T* __rest
 void assign_share(const Share share, const Tensor& updates, const Tensor& target) {
   if (target.dtype() == DType::string) {
     return share.for_each([&](int64_t from, int64_t to) {
-      std::copy_n(updates.data<std::string>() + from, share.width,
-                  target.mutable_data<std::string>() + to);
+      for (int64_t k = 0; k < share.width; ++k) {
+        assign_text(target.mutable_data<std::string>()[to + k],
+                    updates.data<std::string>()[from + k]);
+      }
     });
   }
   const std::byte* const in = updates.bytes();

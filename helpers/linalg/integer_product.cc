@@ -4,8 +4,6 @@
 #include <tuple>
 #include <type_traits>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/linalg/integer_product.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -29,7 +27,7 @@ HWY_INLINE void add_rows(const T* factors, int64_t factor_stride, blas::Matrix<c
 }
 
 template <class T>
-void add_product(blas::Matrix<const T> a, blas::Matrix<const T> b, blas::Matrix<T> c) {
+void add_integer_product(blas::Matrix<const T> a, blas::Matrix<const T> b, blas::Matrix<T> c) {
   constexpr int kSteps = 4;
   for (int64_t row = 0; row < c.rows; ++row) {
     const T* const factors = a.data + row * a.row_stride;
@@ -41,7 +39,7 @@ void add_product(blas::Matrix<const T> a, blas::Matrix<const T> b, blas::Matrix<
 }
 
 auto find_integer_kernels() {
-  return std::tuple{&add_product<int32_t>, &add_product<int64_t>};
+  return std::tuple{&add_integer_product<int32_t>, &add_integer_product<int64_t>};
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ namespace {
 using blas::Matrix;
 
 /// The multiply-adds that are worth handing to another thread.
-constexpr double kGrain = 1 << 19;
+constexpr double kMatmulGrain = 1 << 19;
 /// Reading an operand's element from memory takes about as long as this many.
 constexpr double kLoadCost = 12;
 
@@ -174,7 +174,7 @@ void multiply_batches(const LaunchContext& context, const Tensor& a, const Tenso
   const double work =
       static_cast<double>(batch) * a.dim(-1) * (rows * columns + kLoadCost * (rows + columns));
   const int threads =
-      static_cast<int>(std::clamp<double>(work / kGrain, 1, context.thread_count()));
+      static_cast<int>(std::clamp<double>(work / kMatmulGrain, 1, context.thread_count()));
   const TileSize largest = std::is_integral_v<T> ? kInteger : in_place ? kInPlace : kCopied;
   const TileSize tile = choose_tile(batch, rows, columns, largest, threads);
   const int64_t across = ceil_divide(columns, tile.columns);

@@ -2,8 +2,6 @@
 #include "core/slots/norm.h"
 #include "helpers/reduce/lines.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/norm/normalize.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

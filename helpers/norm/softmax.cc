@@ -5,8 +5,6 @@
 #include "helpers/reduce/fold_kernels.h"
 #include "helpers/reduce/lines.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/norm/softmax.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

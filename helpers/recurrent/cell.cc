@@ -6,8 +6,6 @@
 
 #include "core/slots/recurrent.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/recurrent/cell.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -24,7 +22,7 @@ using tile::kLanes;
 using tile::Vector;
 
 template <class T>
-HWY_INLINE Vector<T> splat(double value) {
+HWY_INLINE Vector<T> in_every_lane(double value) {
   return hn::Set(hn::ScalableTag<T>(), static_cast<T>(value));
 }
 
@@ -47,8 +45,8 @@ HWY_INLINE Vector<T> activate(const GateActivation& activation, Vector<T> x) {
     if (activation.function == GateFunction::tanh) return tile::vector_math::tanh(d, x);
     if (activation.function == GateFunction::relu) return tile::vector_math::at_least(d, x, 0);
     if (activation.function == GateFunction::hard_sigmoid) {
-      return clamp(splat<T>(activation.alpha) * x + splat<T>(activation.beta), splat<T>(0),
-                   splat<T>(1));
+      return clamp(in_every_lane<T>(activation.alpha) * x + in_every_lane<T>(activation.beta),
+                   in_every_lane<T>(0), in_every_lane<T>(1));
     }
   }
   HWY_ALIGN T lanes[kLanes<T>];
@@ -85,7 +83,7 @@ struct Units {
     return weights == nullptr ? x : hn::MulAdd(load(weights), c, x);
   }
   HWY_INLINE Vector<T> clipped(Vector<T> x, double limit) const {
-    return limit == Cell::kNoClip ? x : clamp(x, splat<T>(-limit), splat<T>(limit));
+    return limit == Cell::kNoClip ? x : clamp(x, in_every_lane<T>(-limit), in_every_lane<T>(limit));
   }
   HWY_INLINE Vector<T> gate(Vector<T> x) const {
     return activate<T>(step.cell.gate_activation, clipped(x, step.cell.clip));
@@ -99,8 +97,8 @@ struct Units {
     const Vector<T> old = load(step.c);
     const Vector<T> input = gate(peeping(sum(cell.input), 0, old));
     const Vector<T> forget =
-        cell.coupled ? splat<T>(1) - input
-                     : gate(peeping(sum(cell.forget) + splat<T>(cell.forget_bias), 1, old));
+        cell.coupled ? in_every_lane<T>(1) - input
+                     : gate(peeping(sum(cell.forget) + in_every_lane<T>(cell.forget_bias), 1, old));
     const Vector<T> fresh = candidate(sum(cell.candidate));
     const Vector<T> c = clipped(hn::MulAdd(forget, old, input * fresh), cell.cell_clip);
     const Vector<T> output = gate(peeping(sum(cell.output), 2, c));
@@ -120,7 +118,7 @@ struct Units {
     if (cell.kind == CellKind::gru_reset) return memory;
     const Vector<T> update = gate(sum(cell.forget));
     const Vector<T> fresh = candidate(load(step.projected, cell.candidate) + memory);
-    return hn::MulAdd(update, load(step.h), (splat<T>(1) - update) * fresh);
+    return hn::MulAdd(update, load(step.h), (in_every_lane<T>(1) - update) * fresh);
   }
 };
 

@@ -1,7 +1,5 @@
 #include "helpers/reduce/fold_kernels.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/reduce/fold_kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

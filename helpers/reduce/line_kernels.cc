@@ -9,8 +9,6 @@
 #include "helpers/reduce/fold_kernels.h"
 #include "helpers/reduce/lines.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/reduce/line_kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -150,6 +148,35 @@ void sum_along_rows(const float* x, float* result, int64_t length, int64_t step)
   }
 }
 
+#if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && HWY_HAVE_FLOAT64
+/// The usual case, forwards and inclusive. Within a vector, each lane adds the one 1, 2 and 4
+/// before it, so that only one addition a vector waits for the vector before.
+void sum_row_in_vectors(const float* x, float* result, int64_t length) {
+  constexpr int64_t kN = kLanes<double>;
+  const hn::ScalableTag<double> d;
+  const hn::Rebind<float, decltype(d)> floats;
+  const hn::RebindToSigned<decltype(d)> lanes;
+  const auto last_lane = hn::IndicesFromVec(d, hn::Set(lanes, kN - 1));
+  Vector<double> total = hn::Set(d, folds::identity<double>(Fold::sum));
+  int64_t i = 0;
+  for (; i + kN <= length; i += kN) {
+    prefetch<64>(x + i);
+    prefetch<64>(result + i);
+    Vector<double> sums = hn::PromoteTo(d, hn::LoadU(floats, x + i));
+    NDOPS_UNROLL for (int distance = 1; distance < kN; distance *= 2) {
+      const auto earlier =
+          hn::IndicesFromVec(d, hn::Max(hn::Iota(lanes, -distance), hn::Zero(lanes)));
+      sums =
+          hn::IfThenElse(hn::FirstN(d, distance), sums, sums + hn::TableLookupLanes(sums, earlier));
+    }
+    hn::StoreU(hn::DemoteTo(floats, total + sums), floats, result + i);
+    total = total + hn::TableLookupLanes(sums, last_lane);
+  }
+  for (double rest = hn::GetLane(total); i < length; ++i)
+    result[i] = static_cast<float>(rest += x[i]);
+}
+#endif
+
 template <bool Exclusive>
 void sum_lines(const LaunchContext& context, bool reverse, const Tensor& x, const Tensor& result) {
   constexpr int kRows = 4;
@@ -166,6 +193,11 @@ void sum_lines(const LaunchContext& context, bool reverse, const Tensor& x, cons
   }
   context.parallel_for(
       x.dim(0), ceil_divide(kGrainElements, length), [&](int64_t row, int64_t end) {
+#if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && HWY_HAVE_FLOAT64
+        for (; !Exclusive && !reverse && length >= kCacheLineFloats && row < end; ++row) {
+          sum_row_in_vectors(from + row * length, to + row * length, length);
+        }
+#endif
         for (; row + kRows <= end; row += kRows) {
           sum_along_rows<Exclusive, kRows>(from + row * length, to + row * length, length, step);
         }

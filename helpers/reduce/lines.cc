@@ -11,7 +11,7 @@
 namespace ndops::cpu {
 namespace {
 
-constexpr int64_t kStripWidth = 256;
+constexpr int64_t kLinesAtOnce = 256;
 
 template <class T>
 void find_in_strip(const T* x, int64_t length, int64_t stride, int64_t width, const T* wanted,
@@ -34,7 +34,7 @@ void find_in_lines(const LaunchContext& context, const Tensor& x, const Tensor& 
   dispatch<kFoldingTypes>(x.dtype(), [&]<class T>() {
     const T* values = x.data<T>();
     const T* goals = wanted.data<T>();
-    for_each_strip(context, x, kStripWidth, [&](const LineStrip& strip) {
+    for_each_strip(context, x, kLinesAtOnce, [&](const LineStrip& strip) {
       if constexpr (std::is_same_v<T, float>) {
         if (inner == 1) {
           found[strip.line] = find_in_row(values + strip.offset, length, goals[strip.line], last);
@@ -73,14 +73,14 @@ void accumulate(const LaunchContext& context, const helpers::Accumulation& accum
   const int64_t start = accumulation.reverse ? (length - 1) * inner : 0;
   const bool sums = accumulation.fold == Fold::sum;
   dispatch<kFoldingTypes>(x.dtype(), [&]<class T>() {
-    auto kernel = sums ? accumulate_strip<Fold::sum, kStripWidth, T>
-                       : accumulate_strip<Fold::product, kStripWidth, T>;
+    auto kernel = sums ? accumulate_strip<Fold::sum, kLinesAtOnce, T>
+                       : accumulate_strip<Fold::product, kLinesAtOnce, T>;
     if (inner == 1) {
       kernel = sums ? accumulate_strip<Fold::sum, 1, T> : accumulate_strip<Fold::product, 1, T>;
     }
     const T* values = x.data<T>() + start;
     T* totals = result.mutable_data<T>() + start;
-    for_each_strip(context, x, kStripWidth, [&](const LineStrip& strip) {
+    for_each_strip(context, x, kLinesAtOnce, [&](const LineStrip& strip) {
       kernel(values + strip.offset, totals + strip.offset, length,
              accumulation.reverse ? -inner : inner, strip.width, accumulation.exclusive);
     });

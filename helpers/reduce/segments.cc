@@ -7,7 +7,7 @@ namespace ndops::cpu {
 namespace {
 
 /// Threads take strips of columns, so each total meets its rows in order.
-constexpr int64_t kStripWidth = 64;
+constexpr int64_t kSegmentStripWidth = 64;
 
 template <Fold F, class T>
 void fold_strip(const T* x, const int64_t* ids, int64_t rows, int64_t stride, int64_t width,
@@ -37,16 +37,18 @@ void fold_segments(const LaunchContext& context, const helpers::SegmentFolding& 
     if (folding.fold == Fold::product) kernel = fold_strip<Fold::product, T>;
     if (folding.fold == Fold::max) kernel = fold_strip<Fold::max, T>;
     if (folding.fold == Fold::min) kernel = fold_strip<Fold::min, T>;
-    for_each_strip(context, x.reshape({1, rows, width}), kStripWidth, [&](const LineStrip& strip) {
-      const Scratch<folds::Running<T>> totals(segments * strip.width);
-      kernel(x.data<T>() + strip.offset, owners, rows, width, strip.width, segments, totals.data());
-      T* target = result.mutable_data<T>() + strip.offset;
-      for (int64_t segment = 0; segment < segments; ++segment, target += width) {
-        for (int64_t i = 0; i < strip.width && counts[segment] > 0; ++i) {
-          target[i] = folding.finish<T>(totals[segment * strip.width + i], counts[segment]);
-        }
-      }
-    });
+    for_each_strip(
+        context, x.reshape({1, rows, width}), kSegmentStripWidth, [&](const LineStrip& strip) {
+          const Scratch<folds::Running<T>> totals(segments * strip.width);
+          kernel(x.data<T>() + strip.offset, owners, rows, width, strip.width, segments,
+                 totals.data());
+          T* target = result.mutable_data<T>() + strip.offset;
+          for (int64_t segment = 0; segment < segments; ++segment, target += width) {
+            for (int64_t i = 0; i < strip.width && counts[segment] > 0; ++i) {
+              target[i] = folding.finish<T>(totals[segment * strip.width + i], counts[segment]);
+            }
+          }
+        });
   });
 }
 

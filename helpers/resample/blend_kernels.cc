@@ -6,8 +6,6 @@
 #include "core/taps.h"
 #include "helpers/prefetch.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/resample/blend_kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/resample/point_taps.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -7,8 +7,6 @@
 #include "core/allocator.h"
 #include "core/slots/signal.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/signal/fourier.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -115,7 +113,7 @@ HWY_NOINLINE void run_columns(D d, const Pass& pass, int64_t begin, int64_t end)
 }
 
 template <int Radix>
-void run_pass(const Pass& pass) {
+void run_fourier_pass(const Pass& pass) {
   const hn::ScalableTag<double> d;
   const int64_t whole = pass.stride - pass.stride % hn::Lanes(d);
   if (whole > 0) run_columns<Radix>(d, pass, 0, whole);
@@ -127,11 +125,11 @@ void transform(const FourierJob& job, int64_t width, Parts& data, Parts& spare) 
   for (int64_t rest = job.size, stride = width; rest > 1; std::swap(data, spare)) {
     const int radix = next_radix(rest);
     rest /= radix;
-    const auto run = radix == 4   ? run_pass<4>
-                     : radix == 2 ? run_pass<2>
-                     : radix == 3 ? run_pass<3>
-                     : radix == 5 ? run_pass<5>
-                                  : run_pass<7>;
+    const auto run = radix == 4   ? run_fourier_pass<4>
+                     : radix == 2 ? run_fourier_pass<2>
+                     : radix == 3 ? run_fourier_pass<3>
+                     : radix == 5 ? run_fourier_pass<5>
+                                  : run_fourier_pass<7>;
     run({job, data, spare, rest, stride});
     stride *= radix;
   }

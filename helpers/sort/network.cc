@@ -9,8 +9,6 @@
 #include "core/sort_key.h"
 #include "helpers/reduce/lines.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/sort/network.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

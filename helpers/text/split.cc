@@ -1,3 +1,4 @@
+#include "core/counted.h"
 #include "core/slots/strings.h"
 
 namespace ndops::cpu {
@@ -32,7 +33,7 @@ void split_strings(const LaunchContext& /*context*/, const Tensor& texts,
     }
     index[texts.rank()] = place;
     index += texts.rank() + 1;
-    *next++ = piece;
+    assign_text(*next++, piece);
   });
 }
 

@@ -31,9 +31,9 @@ bool try_pixel_pass(const LaunchContext& context, const RowKernels& kernels, con
     return (image * strides[0] + row * strides[1] + column * strides[2]) * element;
   };
   const auto reduce_row = [&](int64_t image, int64_t row) {
-    const Taps down = rows.taps(row);
+    const WindowTaps down = rows.taps(row);
     for (int64_t column = 0; column < columns.output_size();) {
-      const Taps across = columns.taps(column);
+      const WindowTaps across = columns.taps(column);
       std::array<const std::byte*, kMaxTaps> sources;
       size_t count = 0;
       for (int64_t i = 0; i < down.count; ++i) {

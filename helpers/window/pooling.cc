@@ -12,7 +12,7 @@
 namespace ndops::cpu {
 namespace {
 
-constexpr int64_t kGrainElements = 8 << 10;
+constexpr int64_t kGrainMaxima = 8 << 10;
 
 /// Searches windows for their maxima, a line of outputs at a time. Taps are visited backwards, so
 /// that the first match is written last and no branch depends on the data.
@@ -43,12 +43,13 @@ class MaximumSearch {
     const T* maxima;
     int64_t* indices;
     int64_t origin = 0;
-    SmallVector<Taps, 6> taps{};  // Along the axes before the line's own.
+    SmallVector<WindowTaps, 6> taps{};  // Along the axes before the line's own.
   };
 
-  void search(const Line& line, int axis, int64_t base) const {
+  // Inlined into its own recursion, this would be compiled nine times over for each dtype.
+  [[gnu::noinline]] void search(const Line& line, int axis, int64_t base) const {
     const AxisWindow& window = axes_[axis];
-    const auto offset = [&](Taps taps, int64_t tap) {
+    const auto offset = [&](WindowTaps taps, int64_t tap) {
       return base + (taps.first + tap * window.step()) * strides_[axis];
     };
     if (axis < line.taps.size()) {
@@ -59,14 +60,14 @@ class MaximumSearch {
     }
     for (int64_t output = 0; output < window.output_size();) {
       const IndexRange outputs = window.alike_from(output);
-      const Taps taps = window.taps(output);
+      const WindowTaps taps = window.taps(output);
       for (int64_t tap = taps.count - 1; tap >= 0; --tap) compare(line, outputs, offset(taps, tap));
       output = outputs.end;
     }
   }
 
   /// Checks one tap, at `offset` for the first of the outputs.
-  void compare(const Line& line, IndexRange outputs, int64_t offset) const {
+  [[gnu::noinline]] void compare(const Line& line, IndexRange outputs, int64_t offset) const {
     using Number = std::conditional_t<HalfFloat<T>, float, T>;
     const auto check = [x = x_, maxima = line.maxima, indices = line.indices, origin = line.origin](
                            int64_t output, int64_t input) {
@@ -102,7 +103,7 @@ void locate_maxima(const LaunchContext& context, const Tensor& x, const Window& 
     const T* const wanted = maxima.data<T>();
     auto* const found = indices.mutable_data<int64_t>();
     context.parallel_for(maxima.size() / search.line_size(),
-                         ceil_divide(kGrainElements, search.line_size()),
+                         ceil_divide(kGrainMaxima, search.line_size()),
                          [&](int64_t begin, int64_t end) {
                            for (int64_t line = begin; line < end; ++line) {
                              search.run(line, wanted, include_batch, found);

@@ -6,8 +6,6 @@
 
 #include "core/functors.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "helpers/window/row_kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -91,7 +89,7 @@ HWY_INLINE void combine_in(D tag, Sources sources, std::byte* target, const RowS
 }
 
 template <Reducer R, class T>
-void combine(Sources sources, std::byte* target, const RowShape& rows) {
+void combine_sources(Sources sources, std::byte* target, const RowShape& rows) {
   if (!sources.empty()) return combine_in<R>(hn::ScalableTag<T>(), sources, target, rows);
   for (int64_t row = 0; row < rows.count; ++row) {
     T* const out = reinterpret_cast<T*>(target + row * rows.target_pitch);
@@ -129,9 +127,10 @@ RowKernels find_row_kernels(DType dtype, Reducer reducer) {
   RowKernels kernels{nullptr, decimate, size_of(dtype), reducer != Reducer::sum};
   constexpr DTypeSet kNative = kIntegers | DTypeSet{DType::float32, DType::float64};
   dispatch<kNative>(dtype, [&]<class T>() {
-    kernels.combine = reducer == Reducer::max   ? combine<Reducer::max, T>
-                      : reducer == Reducer::min ? combine<Reducer::min, T>
-                                                : combine<Reducer::sum, functors::Wrapping<T>>;
+    kernels.combine = reducer == Reducer::max ? combine_sources<Reducer::max, T>
+                      : reducer == Reducer::min
+                          ? combine_sources<Reducer::min, T>
+                          : combine_sources<Reducer::sum, functors::Wrapping<T>>;
   });
   return kernels;
 }

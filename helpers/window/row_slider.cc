@@ -81,7 +81,7 @@ void RowSlider::run(const std::byte* rows, IndexRange outputs, RowSink sink) {
 
 void RowSlider::run_directly(const std::byte* rows, IndexRange outputs, RowSink sink) {
   for (int64_t output = outputs.begin; output < outputs.end;) {
-    const Taps taps = window_.taps(output);
+    const WindowTaps taps = window_.taps(output);
     const int64_t count = taps.count;
     const auto tap = [&](int64_t i) { return rows + (taps.first + i * window_.step()) * pitch_; };
     if (count >= kMaxSources) {

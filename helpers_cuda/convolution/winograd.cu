@@ -136,7 +136,7 @@ __global__ void transform_outputs(Tiling tiling, int64_t first, Shares shares, P
 }
 
 template <class F, class S>
-void convolve(const LayerCall& call) {
+void convolve_by_winograd(const LayerCall& call) {
   using T = Wide<S>;
   const Layer& layer = call.layer;
   const int64_t groups = layer.spec.groups;
@@ -198,7 +198,8 @@ Tensor winograd_weights(const LaunchContext& context, const Layer& layer, const 
 }
 
 void convolve_by_winograd(const LayerCall& call) {
-  dispatch_transform(call.layer.spec, [&]<class F, class S>() { convolve<F, S>(call); });
+  dispatch_transform(call.layer.spec,
+                     [&]<class F, class S>() { convolve_by_winograd<F, S>(call); });
 }
 
 }  // namespace ndops::cuda

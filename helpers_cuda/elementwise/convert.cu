@@ -6,11 +6,11 @@ namespace ndops::cuda {
 namespace {
 
 template <class From, class To>
-constexpr int kPackSize = kPackBytes / std::max(sizeof(From), sizeof(To));
+constexpr int kConvertPackSize = kPackBytes / std::max(sizeof(From), sizeof(To));
 
 template <class From, class To>
 __global__ void convert_packs(Operand source, void* target, int64_t size) {
-  constexpr int kSize = kPackSize<From, To>;
+  constexpr int kSize = kConvertPackSize<From, To>;
   for (const int64_t pack : thread_items(ceil_divide(size, kSize))) {
     const int64_t first = pack * kSize;
     const auto values = source.load<Stored<From>, kSize>(first, size - first);
@@ -34,7 +34,7 @@ void convert(const LaunchContext& context, const Tensor& source, const Tensor& t
   dispatch<kNumbersAndBool>(source.dtype(), [&]<class From>() {
     dispatch<kNumbersAndBool>(target.dtype(), [&]<class To>() {
       kernel = convert_packs<From, Written<From, To>>;
-      pack_size = kPackSize<From, To>;
+      pack_size = kConvertPackSize<From, To>;
     });
   });
   Tensor values = source;

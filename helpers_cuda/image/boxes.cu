@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kTileSide = 64;
 constexpr int kTilePixels = kTileSide * kTileSide;
-constexpr int kNoBox = -1;
+constexpr int kUncovered = -1;
 
 struct Drawing {
   int64_t height;
@@ -79,7 +79,7 @@ __global__ void draw_tiles(Drawing drawing, const PixelBox* __restrict__ all_box
                         std::min((across + 1) * kTileSide, drawing.width) - 1};
     const PixelBox* const boxes = all_boxes + image * drawing.boxes_per_image;
     // A thread clears the entries that it read in the last turn, so that needs no barrier.
-    for (int i = thread_in_block(); i < kTilePixels; i += kBlockThreads) owners[i] = kNoBox;
+    for (int i = thread_in_block(); i < kTilePixels; i += kBlockThreads) owners[i] = kUncovered;
     __syncthreads();
 
     for (int64_t first = warp_in_block() * kWarpSize; first < drawing.boxes_per_image;
@@ -95,7 +95,7 @@ __global__ void draw_tiles(Drawing drawing, const PixelBox* __restrict__ all_box
     __syncthreads();
 
     for (int i = thread_in_block(); i < kTilePixels; i += kBlockThreads) {
-      if (owners[i] == kNoBox) continue;
+      if (owners[i] == kUncovered) continue;
       const int64_t row = image * drawing.height + tile.top + i / kTileSide;
       T* const pixel =
           canvas + (row * drawing.width + tile.left + i % kTileSide) * drawing.channels;

@@ -9,15 +9,15 @@ namespace ndops::cuda {
 namespace {
 
 constexpr int kWords = 4;
-constexpr int kChunk = kWords * kWarpSize;
+constexpr int kWarpPixels = kWords * kWarpSize;
 /// A thread for each candidate and each word of its mask.
-constexpr int kThreads = kChunk * kWords;
+constexpr int kThreads = kWarpPixels * kWords;
 
 struct Chunk {
-  AlignedExtent boxes[kChunk];
-  int32_t tags[kChunk];
+  AlignedExtent boxes[kWarpPixels];
+  int32_t tags[kWarpPixels];
   /// For each candidate, those of the chunk that would suppress it.
-  unsigned rivals[kChunk][kWords];
+  unsigned rivals[kWarpPixels][kWords];
   /// Those that a kept box suppresses.
   unsigned hidden[kWords];
   unsigned kept[kWords];
@@ -56,14 +56,14 @@ __global__ void __launch_bounds__(kThreads, 1)
     thin(AlignedExtent* boxes, int32_t* tags, const int64_t* starts, int64_t lists, int64_t total,
          int64_t limit, float threshold, bool* kept) {
   __shared__ Chunk chunk;
-  const int own = thread_in_block() % kChunk;
-  const int part = thread_in_block() / kChunk;
+  const int own = thread_in_block() % kWarpPixels;
+  const int part = thread_in_block() / kWarpPixels;
   for (const int64_t list : block_items(lists)) {
     const int64_t start = starts[list];
     const int64_t end = list + 1 < lists ? starts[list + 1] : total;
     int64_t count = 0;
-    for (int64_t first = start; first < end && count < limit; first += kChunk) {
-      const int size = end - first < kChunk ? static_cast<int>(end - first) : kChunk;
+    for (int64_t first = start; first < end && count < limit; first += kWarpPixels) {
+      const int size = end - first < kWarpPixels ? static_cast<int>(end - first) : kWarpPixels;
       const AlignedExtent box = own < size ? boxes[first + own] : AlignedExtent{};
       const int32_t tag = own < size ? tags[first + own] : 0;
       if (part == 0) {
@@ -100,7 +100,7 @@ __global__ void __launch_bounds__(kThreads, 1)
         tags[place] = tag;
         kept[first + own] = true;
       }
-      count += chunk.kept_before(kChunk);
+      count += chunk.kept_before(kWarpPixels);
     }
   }
 }

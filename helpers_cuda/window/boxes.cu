@@ -25,8 +25,8 @@ __global__ void reduce_each_box(Op op, Pass pass, BoxGrid grid, const T* __restr
     const auto [output, part] = grid.parts.divide(cell);
     const auto [output_line, column] = grid.columns.divide(output);
     const auto [plane, row] = grid.rows.divide(output_line);
-    const Taps down = pass.rows.taps(row);
-    const Taps across = pass.columns.taps(column);
+    const WindowTaps down = pass.rows.taps(row);
+    const WindowTaps across = pass.columns.taps(column);
     const int64_t first = pack * Size;
 
     Running<Op, Size> result(op);

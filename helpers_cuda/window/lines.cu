@@ -41,7 +41,7 @@ __global__ void reduce_segments(Op op, Pass pass, LineGrid grid, const T* __rest
 
     Running<Op> column(op);
     if (first >= 0 && first < line) {
-      const Taps down = pass.rows.taps(row);
+      const WindowTaps down = pass.rows.taps(row);
       const T* const top = source + (plane * pass.rows.input_size() + down.first) * line + first;
       for (int64_t i = 0; i < down.count; ++i) {
         column.include(top + i * pass.rows.step() * line, line - first);

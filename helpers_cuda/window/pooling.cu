@@ -38,7 +38,7 @@ __device__ bool is_the_maximum(T value, T maximum) {
 template <class T>
 __device__ int64_t find_maximum(const Search& search, const T* x, T maximum, int64_t output) {
   auto [rest, channel] = search.cell.divide(output);
-  Taps taps[kSearchedAxes];
+  WindowTaps taps[kSearchedAxes];
 #pragma unroll
   for (int axis = kSearchedAxes - 1; axis >= 0; --axis) {
     const Divider::Result position = search.outputs[axis].divide(rest);

@@ -35,7 +35,7 @@ __global__ void reduce_runs(Op op, Pass pass, RunGrid grid, const T* __restrict_
                             T* __restrict__ target) {
   const AxisWindow& axis = pass.columns;
   const int64_t period = axis.period();
-  const auto last_of = [&](Taps taps) { return taps.first + (taps.count - 1) * axis.step(); };
+  const auto last_of = [&](WindowTaps taps) { return taps.first + (taps.count - 1) * axis.step(); };
   for (const int64_t item : thread_items(grid.items)) {
     const auto [cell, pack] = grid.packs.divide(item);
     const auto [span, phase] = grid.period.divide(cell);
@@ -49,12 +49,12 @@ __global__ void reduce_runs(Op op, Pass pass, RunGrid grid, const T* __restrict_
     const int64_t count = pass.cell - offset;
     const T* const inputs = source + plane * axis.input_size() * pass.cell + offset;
     T* const outputs = target + plane * axis.output_size() * pass.cell + offset;
-    const Taps leading = axis.taps(first);
+    const WindowTaps leading = axis.taps(first);
 
     Running<Op> suffix(op);
     int64_t input = leading.count > 0 ? last_of(leading) : -1;
     for (int64_t output = last; output >= first; output -= period) {
-      const Taps taps = axis.taps(output);
+      const WindowTaps taps = axis.taps(output);
       for (; taps.count > 0 && input >= taps.first; input -= axis.step()) {
         suffix.include(inputs + input * pass.cell, count);
       }
@@ -64,7 +64,7 @@ __global__ void reduce_runs(Op op, Pass pass, RunGrid grid, const T* __restrict_
     Running<Op> prefix(op);
     input = leading.count > 0 ? last_of(leading) + axis.step() : 0;
     for (int64_t output = first + period; output <= last; output += period) {
-      const Taps taps = axis.taps(output);
+      const WindowTaps taps = axis.taps(output);
       if (taps.count == 0) continue;
       for (input = std::max(input, taps.first); input <= last_of(taps); input += axis.step()) {
         prefix.include(inputs + input * pass.cell, count);

@@ -28,7 +28,8 @@ typedef enum ndops_status {
   NDOPS_IO = 4,
   NDOPS_INTERNAL = 5,
   NDOPS_CANCELLED = 6,
-  NDOPS_DEADLINE_EXCEEDED = 7
+  NDOPS_DEADLINE_EXCEEDED = 7,
+  NDOPS_LIMIT_EXCEEDED = 8
 } ndops_status;
 
 typedef struct ndops_error ndops_error;
@@ -300,6 +301,18 @@ NDOPS_API ndops_status ndops_set_memory_budget(const ndops_context* context, int
                                                ndops_error** error);
 /* Returns the cached bytes, and the arenas that models keep between runs, to the system. */
 NDOPS_API ndops_status ndops_trim_memory(const ndops_context* context, ndops_error** error);
+
+/* What one input may ask for, in the whole process; see docs/limits.md. */
+enum {
+  NDOPS_LIMIT_RANK = 0,
+  NDOPS_LIMIT_PIXELS = 1,
+  NDOPS_LIMIT_NODES = 2,
+  NDOPS_LIMIT_NESTING = 3,
+  NDOPS_LIMIT_LOOP_TURNS = 4
+};
+
+NDOPS_API ndops_status ndops_get_limit(int32_t limit, int64_t* value, ndops_error** error);
+NDOPS_API ndops_status ndops_set_limit(int32_t limit, int64_t value, ndops_error** error);
 
 #ifdef __cplusplus
 }

@@ -21,6 +21,7 @@ enum class ErrorCode : uint8_t {
   internal = 5,           ///< A fault in ndops or in a custom op's declaration.
   cancelled = 6,          ///< The run's Cancellation was cancelled.
   deadline_exceeded = 7,  ///< The deadline of the run's Cancellation passed.
+  limit_exceeded = 8,     ///< The input asks for more than a Limit allows.
 };
 
 /// The one exception that ndops throws.

@@ -8,6 +8,7 @@ endif()
 find_package(JNI REQUIRED COMPONENTS JVM)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
+ndops_join_sources(sources)
 add_library(ndops_jni SHARED ${sources})
 target_include_directories(ndops_jni SYSTEM PRIVATE ${JAVA_INCLUDE_PATH} ${JAVA_INCLUDE_PATH2})
 target_link_libraries(ndops_jni PRIVATE ndops ${CMAKE_DL_LIBS})

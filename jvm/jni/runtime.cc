@@ -37,6 +37,19 @@ JNIEXPORT jlongArray JNICALL Java_org_ndops_Native_memoryStats(JNIEnv* env, jcla
   });
 }
 
+JNIEXPORT jlong JNICALL Java_org_ndops_Native_limit(JNIEnv* env, jclass self, jint limit) {
+  return guarded(env, self, [&]() -> jlong {
+    int64_t value = 0;
+    checked(ndops_get_limit, limit, &value);
+    return value;
+  });
+}
+
+JNIEXPORT void JNICALL Java_org_ndops_Native_setLimit(JNIEnv* env, jclass self, jint limit,
+                                                      jlong value) {
+  guarded(env, self, [&] { checked(ndops_set_limit, limit, value); });
+}
+
 JNIEXPORT void JNICALL Java_org_ndops_Native_setMemoryBudget(JNIEnv* env, jclass self,
                                                              jint device_type, jint device_index,
                                                              jlong bytes) {

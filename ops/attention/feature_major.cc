@@ -9,7 +9,8 @@
 namespace ndops {
 namespace {
 
-void declare_rest(OpBuilder& types, std::initializer_list<std::string_view> same_as_queries) {
+void declare_mask_and_results(OpBuilder& types,
+                              std::initializer_list<std::string_view> same_as_queries) {
   uses_index_helpers(types)
       .family("attention")
       .optional_input("mask", "[batch, k]: 1 for the keys that count, and 0 for the others.")
@@ -58,7 +59,7 @@ DECLARE_OP(dot_product_attention)
     .output("weights", "[batch, k, q], likewise.");
 
 DECLARE_TYPES(dot_product_attention) {
-  declare_rest(types, {"keys", "values", "result", "weights"});
+  declare_mask_and_results(types, {"keys", "values", "result", "weights"});
 }
 
 DECLARE_SHAPE_FN(dot_product_attention) {
@@ -95,8 +96,8 @@ DECLARE_OP(multi_head_dot_product_attention)
     .output("weights", "[batch, heads, k, q].");
 
 DECLARE_TYPES(multi_head_dot_product_attention) {
-  declare_rest(types, {"keys", "values", "query_weights", "key_weights", "value_weights",
-                       "output_weights", "result", "weights"});
+  declare_mask_and_results(types, {"keys", "values", "query_weights", "key_weights",
+                                   "value_weights", "output_weights", "result", "weights"});
 }
 
 DECLARE_SHAPE_FN(multi_head_dot_product_attention) {

@@ -5,7 +5,7 @@
 namespace ndops {
 namespace {
 
-ConvolutionSpec spec_of(const OpArguments& op) {
+ConvolutionSpec dense_spec_of(const OpArguments& op) {
   const TensorSpec& x = op.input("x");
   const Shape& weights = op.input("weights").shape;
   REQUIRE_TRUE(x.rank() >= 1, "x must have at least one axis ([..., k]), got a scalar");
@@ -37,7 +37,7 @@ DECLARE_TYPES(dense) {
 }
 
 DECLARE_SHAPE_FN(dense) {
-  const ConvolutionSpec spec = spec_of(op);
+  const ConvolutionSpec spec = dense_spec_of(op);
   Shape shape = op.input("x").shape;
   shape.back() = spec.output.back();
   set_result_with_residual(op, spec.dtype, shape);
@@ -45,7 +45,7 @@ DECLARE_SHAPE_FN(dense) {
 
 OP_PREPARE(dense) {
   const Tensor& weights = op.constant("weights");
-  return prepare_layer(op, spec_of(op), "weights",
+  return prepare_layer(op, dense_spec_of(op), "weights",
                        weights.reshape({1, weights.dim(0), weights.dim(1)}, op.launch()),
                        op.constant("bias"));
 }

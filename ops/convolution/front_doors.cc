@@ -41,9 +41,9 @@ struct Operands {
   Shape input_;
 };
 
-using Steps = std::vector<Rearrangement>;
+using Rearrangements = std::vector<Rearrangement>;
 
-Tensor rearranged(const PrepareContext& op, std::string_view input, const Steps& steps) {
+Tensor rearranged(const PrepareContext& op, std::string_view input, const Rearrangements& steps) {
   Tensor weights = op.constant(input);
   for (const auto& [axes, shape] : steps)
     weights = weights.permute(axes).reshape(shape, op.launch());
@@ -62,7 +62,7 @@ struct Plain {
     return operands.spec({weights.inputs(), weights.outputs()},
                          spatial_window(op, weights.kernel(), operands.spatial), groups);
   }
-  static Steps weight_steps(const OpArguments& /*op*/, const HwioWeights& weights) {
+  static Rearrangements weight_steps(const OpArguments& /*op*/, const HwioWeights& weights) {
     return {{weights.axes(), weights.shape()}};
   }
 };
@@ -76,7 +76,7 @@ struct Depthwise {
     return operands.spec({1, weights.inputs() * weights.outputs()},
                          spatial_window(op, weights.kernel(), operands.spatial), operands.channels);
   }
-  static Steps weight_steps(const OpArguments& /*op*/, const HwioWeights& weights) {
+  static Rearrangements weight_steps(const OpArguments& /*op*/, const HwioWeights& weights) {
     return {{weights.axes(), weights.shape_with({1, weights.inputs() * weights.outputs()})}};
   }
 };
@@ -96,7 +96,7 @@ struct Transposed {
   }
 
   /// Swaps inputs and outputs within each group.
-  static Steps weight_steps(const OpArguments& op, const HwioWeights& weights) {
+  static Rearrangements weight_steps(const OpArguments& op, const HwioWeights& weights) {
     const auto groups = op.attr<int64_t>("groups");
     const int64_t inputs = weights.outputs() / groups;
     const int64_t outputs = weights.inputs();
@@ -279,7 +279,7 @@ class Separable final : public ConvolutionKernel {
                                  specs.pointwise_weights.view(op.constant("pointwise_weights")),
                                  op.constant("bias"))) {
     if (element_count(middle_) == 0) return;
-    const Steps steps = Depthwise::weight_steps(op, specs.operands.weights);
+    const Rearrangements steps = Depthwise::weight_steps(op, specs.operands.weights);
     depthwise_ = prepare_layer(op, specs.depthwise, "depthwise_weights",
                                rearranged(op, "depthwise_weights", steps), {});
   }

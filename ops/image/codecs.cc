@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "core/limits.h"
 #include "ndops/op.h"
 
 namespace ndops {
@@ -80,8 +81,9 @@ DECLARE_OP(decode_image)
     .one_of({0, 1, 2, 3, 4})
     .attr("dtype", DType::uint8, "Samples are scaled to its range: white is 255 or 65535.")
     .one_of({DType::uint8, DType::uint16})
-    .attr("max_pixels", int64_t{1} << 28,
-          "A picture with more pixels is refused before memory is allocated for it.")
+    .attr("max_pixels", 0,
+          "A picture with more pixels is refused before memory is allocated for it. The process's "
+          "limit on pixels holds too; 0 means that alone.")
     .attr("stored_gray", false,
           "True takes the grey of a colour JPEG straight from the file, as OpenCV does. That is "
           "faster, and differs where colours are saturated.")
@@ -97,7 +99,7 @@ DECLARE_TYPES(decode_image) {
 DECLARE_SHAPE_FN(decode_image) {
   require_file(op.input("bytes"));
   const int64_t max_pixels = op.attr<int64_t>("max_pixels");
-  REQUIRE_TRUE(max_pixels > 0, "max_pixels must be positive, got {}", max_pixels);
+  REQUIRE_TRUE(max_pixels >= 0, "max_pixels must not be negative, got {}", max_pixels);
   const int64_t channels = op.attr<int64_t>("channels");
   op.set_output("image", op.attr<DType>("dtype"),
                 {kUnknownSize, kUnknownSize, channels == 0 ? kUnknownSize : channels});
@@ -107,10 +109,13 @@ OP_IMPL(decode_image) {
   const Tensor bytes = op.contiguous_input("bytes");
   const helpers::ImageInfo info = helpers::image_info(op.launch(), bytes);
   const int64_t max_pixels = op.attr<int64_t>("max_pixels");
-  REQUIRE_TRUE(checked_multiply(info.height, info.width) <= max_pixels,
-               "the picture is {} wide and {} high, which is more than decode_image's max_pixels "
-               "of {}",
-               info.width, info.height, max_pixels);
+  const int64_t pixels = checked_multiply(info.height, info.width);
+  if (max_pixels > 0 && pixels > max_pixels) {
+    fail(ErrorCode::limit_exceeded, "the picture is {} wide and {} high, above max_pixels of {}",
+         info.width, info.height, max_pixels);
+  }
+  require_within(Limit::pixels, pixels,
+                 fmt::format("the pixel count of {} by {}", info.width, info.height));
   const int64_t channels = op.attr<int64_t>("channels");
   const Shape shape{info.height, info.width, channels == 0 ? info.channels : channels};
   helpers::decode_image(op.launch(), bytes, op.attr<bool>("stored_gray"),

@@ -83,7 +83,7 @@ Element element_of(const OpContext& op) {
 }
 
 /// A rectangle that is applied several times is one larger rectangle.
-Window window_of(const Element& element, int64_t iterations, const Shape& images) {
+Window morphology_window(const Element& element, int64_t iterations, const Shape& images) {
   const auto side = [&](int64_t size, int64_t length) {
     const int64_t before = std::min(size / 2 * iterations, length);
     const int64_t after = std::min((size - 1) / 2 * iterations, length);
@@ -111,7 +111,7 @@ void run_morphology(OpContext& op, std::initializer_list<Reducer> steps) {
                               : Tensor::empty(dtype, current.shape(), context.device);
       if (element.is_rectangle()) {
         helpers::reduce_window(context, current, reducer,
-                               window_of(element, iterations, current.shape()), next);
+                               morphology_window(element, iterations, current.shape()), next);
       } else {
         helpers::element_extremes(context, current, element.runs, reducer == Reducer::max, next);
       }

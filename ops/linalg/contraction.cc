@@ -35,7 +35,7 @@ Labels without(const Labels& labels, const Labels& others) {
 }
 
 /// Each label once, in the order of first appearance.
-Labels joined(Labels first, const Labels& second) {
+Labels union_of(Labels first, const Labels& second) {
   for (const int64_t label : without(second, first)) first.push_back(label);
   return first;
 }
@@ -66,7 +66,7 @@ Term simplified(const LaunchContext& context, Term term) {
     for (int other = 0; other < term.labels.size(); ++other) {
       if (other != twin && other != axis) axes.push_back(other);
     }
-    term.tensor = diagonals_of(context, term.tensor.permute(joined(axes, {twin, axis})));
+    term.tensor = diagonals_of(context, term.tensor.permute(union_of(axes, {twin, axis})));
     term.labels.erase(axis);
     term.labels.erase(twin);
     term.labels.push_back(label);
@@ -100,7 +100,7 @@ class Lowering {
   Labels needed_without(size_t i, size_t k) const {
     Labels needed = result_.labels;
     for (size_t other = 0; other < terms_.size(); ++other) {
-      if (other != i && other != k) needed = joined(needed, terms_[other].labels);
+      if (other != i && other != k) needed = union_of(needed, terms_[other].labels);
     }
     return needed;
   }
@@ -132,7 +132,7 @@ class Lowering {
         const Labels& a = terms_[i].labels;
         const Labels& b = terms_[k].labels;
         const double growth =
-            volume(filtered(joined(a, b), needed_without(i, k))) - volume(a) - volume(b);
+            volume(filtered(union_of(a, b), needed_without(i, k))) - volume(a) - volume(b);
         if (growth < least) best = {i, k};
         least = std::min(least, growth);
       }
@@ -153,7 +153,7 @@ class Lowering {
     Shape shape = contraction_.shape_of(batch);
     shape.push_back(element_count(contraction_.shape_of(rows)));
     shape.push_back(element_count(contraction_.shape_of(columns)));
-    return term.in_order(joined(joined(batch, rows), columns)).reshape(shape, context_);
+    return term.in_order(union_of(union_of(batch, rows), columns)).reshape(shape, context_);
   }
 
   Tensor spread_over(const Term& term, const Labels& labels) const {
@@ -166,7 +166,7 @@ class Lowering {
 
   Term product(Term a, Term b, const Labels& needed) const {
     if (without(a.labels, needed).empty()) {
-      Term outer = room_for(filtered(needed, joined(a.labels, b.labels)));
+      Term outer = room_for(filtered(needed, union_of(a.labels, b.labels)));
       call("multiply", {spread_over(a, outer.labels), spread_over(b, outer.labels)}, {}, context_,
            {outer.tensor});
       return outer;
@@ -177,7 +177,7 @@ class Lowering {
     const Labels batch = filtered(needed, filtered(a.labels, b.labels));
     const Labels rows = without(a.labels, b.labels);
     const Labels columns = without(b.labels, a.labels);
-    Term sums = room_for(joined(joined(batch, rows), columns));
+    Term sums = room_for(union_of(union_of(batch, rows), columns));
     call("matmul", {as_matrices(a, batch, rows, inner), as_matrices(b, batch, inner, columns)}, {},
          context_, {as_matrices(sums, batch, rows, columns)});
     return sums;

@@ -6,12 +6,13 @@
 namespace ndops {
 namespace {
 
-constexpr std::string_view kAxisDoc = "The channels' axis: 1 for channels first, -1 for last.";
+constexpr std::string_view kChannelAxisDoc =
+    "The channels' axis: 1 for channels first, -1 for last.";
 
 OpBuilder& add_rescaling(OpBuilder& builder) {
   return builder.optional_input("scale", "[channels]; 1 if left out.")
       .optional_input("offset", "[channels]; 0 if left out.")
-      .attr("axis", -1, kAxisDoc)
+      .attr("axis", -1, kChannelAxisDoc)
       .attr("epsilon", 1e-5, "Added to the variance.")
       .allow("scale", kFloats)
       .allow("offset", kFloats)

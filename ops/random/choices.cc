@@ -8,7 +8,7 @@
 namespace ndops {
 namespace {
 
-void set_result_like_x(ShapeContext& op, const Shape& shape) {
+void set_drawn_result(ShapeContext& op, const Shape& shape) {
   generator_of(op);
   op.set_output("result", op.input("x").dtype, shape);
 }
@@ -46,7 +46,7 @@ DECLARE_SHAPE_FN(dropout) {
   element_count(noise_shape(op));
   REQUIRE_TRUE(broadcast_shapes(noise_shape(op), shape) == shape,
                "noise_shape {} must broadcast to the shape {} of x", noise_shape(op), shape);
-  set_result_like_x(op, shape);
+  set_drawn_result(op, shape);
 }
 
 OP_IMPL(dropout) {
@@ -73,7 +73,7 @@ DECLARE_TYPES(random_shuffle) {
 }
 
 DECLARE_SHAPE_FN(random_shuffle) {
-  set_result_like_x(op, op.input("x").shape);
+  set_drawn_result(op, op.input("x").shape);
 }
 
 OP_IMPL(random_shuffle) {
@@ -103,7 +103,7 @@ DECLARE_SHAPE_FN(random_crop) {
   const auto fits = [](int64_t part, int64_t whole) { return part >= 0 && part <= whole; };
   REQUIRE_TRUE(std::ranges::equal(size, shape, fits), "size {} does not fit the shape {} of x",
                size, shape);
-  set_result_like_x(op, size);
+  set_drawn_result(op, size);
 }
 
 OP_IMPL(random_crop) {

@@ -67,8 +67,12 @@ OpBuilder folding_op(std::string_view name, std::string_view family) {
 
 void fold_axes(const LaunchContext& context, const Folding& folding, const Tensor& x, AxisSet axes,
                const Tensor& result, const Tensor& centre) {
+  Tensor target = result.reshape(reduced_shape(x.shape(), axes));
+  if (x.is_contiguous() && target.is_contiguous() && target.dtype() == folding_dtype(x.dtype())) {
+    return fold_runs(context, folding, x, centre, target);
+  }
   const Shape order = memory_order(x);
-  const Tensor target = result.reshape(reduced_shape(x.shape(), axes)).permute(order);
+  target = target.permute(order);
   fill_through(context, target, folding_dtype(x.dtype()), [&](const Tensor& totals) {
     fold_runs(context, folding, x.permute(order).contiguous(context),
               centre.defined() ? centre.permute(order) : centre, totals);

@@ -3,6 +3,7 @@
 #include "core/slots/elementwise.h"
 #include "core/slots/signal.h"
 #include "ops/linalg/widening.h"
+#include "ops/shape/axes.h"
 
 namespace ndops {
 namespace {
@@ -37,10 +38,6 @@ bool require_samples(const OpArguments& op) {
                "got shape {}",
                x);
   return x.back() == 2;
-}
-
-int64_t count_between(const Shape& shape, int begin, int end) {
-  return element_count(Shape(std::span(shape).subspan(begin, end - begin)));
 }
 
 /// The signals along `axis` of a contiguous [outer..., samples, inner..., 1 or 2].

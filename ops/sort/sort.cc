@@ -23,18 +23,18 @@ OpBuilder sorting_op(std::string_view name, std::string_view summary) {
   return builder;
 }
 
-int axis_of(const OpArguments& op) {
+int sorted_axis(const OpArguments& op) {
   return normalize_axis(op.attr<int64_t>("axis"), op.input("x").rank());
 }
 
 int64_t length_of(const OpArguments& op) {
-  return op.input("x").dim(axis_of(op));
+  return op.input("x").dim(sorted_axis(op));
 }
 
 /// The first `count` elements of each line in order, and their indices, with the axis moved last.
 struct Sorted {
   Sorted(const OpContext& op, int64_t count, bool descending)
-      : context(op.launch()), axis(AxisSet().set(axis_of(op))) {
+      : context(op.launch()), axis(AxisSet().set(sorted_axis(op))) {
     const DType dtype = folding_dtype(op.input("x").dtype());
     const Tensor x = packed_as(context, with_axes_last(op.input("x"), axis), dtype);
     const int64_t rows = x.size() / x.dim(-1);
@@ -65,7 +65,7 @@ static OpBuilder ndops_op_sort = sorting_op("sort", "Sorts the elements along an
                                      .same("result", "x");
 
 DECLARE_SHAPE_FN(sort) {
-  axis_of(op);
+  sorted_axis(op);
   op.set_output("result", op.input("x").dtype, op.input("x").shape);
 }
 
@@ -79,7 +79,7 @@ OP_IMPL(sort) {
     const Sorted sorted(op, length, descending);
     return sorted.deliver(sorted.values, op.output("result"));
   }
-  const AxisSet axis = AxisSet().set(axis_of(op));
+  const AxisSet axis = AxisSet().set(sorted_axis(op));
   const Shape rows{x.size() / length, length};
   const Tensor lines = packed_as(context, with_axes_last(x, axis), DType::float32).reshape(rows);
   fill_through(context, with_axes_last(op.output("result"), axis), DType::float32,
@@ -120,7 +120,7 @@ DECLARE_SHAPE_FN(top_k) {
   REQUIRE_TRUE(k >= 0 && k <= length_of(op), "k must be from 0 to the axis's size, {}, got {}",
                length_of(op), k);
   Shape shape = op.input("x").shape;
-  shape[axis_of(op)] = k;
+  shape[sorted_axis(op)] = k;
   op.set_output("values", op.input("x").dtype, shape);
   op.set_output("indices", index_dtype(op, length_of(op)), shape);
 }
@@ -144,7 +144,7 @@ DECLARE_SHAPE_FN(nth_element) {
   REQUIRE_TRUE(n >= 0 && n < length_of(op), "n must be an index into {} elements, got {}",
                length_of(op), n);
   const TensorSpec& x = op.input("x");
-  op.set_output("result", x.dtype, reduced_shape(x.shape, AxisSet().set(axis_of(op)), false));
+  op.set_output("result", x.dtype, reduced_shape(x.shape, AxisSet().set(sorted_axis(op)), false));
 }
 
 OP_IMPL(nth_element) {

@@ -113,8 +113,4 @@ Tensor AxisOrder::to_channels_last(const Tensor& tensor) const {
   return channels_first_ ? with_axis_moved(tensor, 1, spatial_rank_ + 1) : tensor;
 }
 
-Tensor AxisOrder::from_channels_last(const Tensor& tensor) const {
-  return channels_first_ ? with_axis_moved(tensor, spatial_rank_ + 1, 1) : tensor;
-}
-
 }  // namespace ndops

@@ -62,8 +62,6 @@ class AxisOrder {
 
   /// A view as [batch, spatial..., channels] of a tensor in this order.
   Tensor to_channels_last(const Tensor& tensor) const;
-  /// A view in this order of a tensor that is [batch, spatial..., channels].
-  Tensor from_channels_last(const Tensor& tensor) const;
 
  private:
   int spatial_rank_;

@@ -8,8 +8,6 @@
 #include <numbers>
 #include <vector>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tests_cpu/blas/vector_math_test.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -9,6 +9,7 @@
 #include "ndops/graph_file.h"
 #include "ndops/npy.h"
 #include "ndops/runtime.h"
+#include "test_paths.h"
 #include "tests_cpu/formats/file_bytes.h"
 #include "tests_cpu/formats/temporary_folder.h"
 #include "tests_cpu/helpers/codecs/sample_files.h"
@@ -92,10 +93,10 @@ TEST_F(Cli, ListsAndDescribesOps) {
     EXPECT_THAT(json, HasSubstr(fmt::format("\n{{\"name\": \"{}\", \"aliases\": [", op->name)));
   }
   EXPECT_THAT(output_of("ops encode_image"), HasSubstr("format: png | jpeg (default: png)"));
-  EXPECT_THAT(output_of("ops decode_image --json"),
-              AllOf(StartsWith("[\n{\"name\": \"decode_image\""), HasSubstr(R"("devices": ["cpu")"),
-                    HasSubstr(R"("default": 3, "choices": [0, 1, 2, 3, 4])"),
-                    HasSubstr(R"(.\u000a\u000a)")));
+  EXPECT_THAT(
+      output_of("ops decode_image --json"),
+      AllOf(StartsWith("[\n{\"name\": \"decode_image\""), HasSubstr(R"("devices": ["cpu")"),
+            HasSubstr(R"("default": 3, "choices": [0, 1, 2, 3, 4])"), HasSubstr(R"(.\n\n)")));
 }
 
 TEST_F(Cli, DoctorDescribesTheMachine) {
@@ -217,7 +218,7 @@ TEST_F(Cli, RunsInspectsAndConvertsModels) {
   EXPECT_THAT(load_npy(folder / "y.npy").to_vector<float>(), ElementsAre(0, 43));
   EXPECT_THAT(output_of(run + "--profile --trace trace.json --repeat 2"),
               AllOf(HasSubstr("dense"), HasSubstr("layer\\x1b"), HasSubstr("{\"median_ms\"")));
-  EXPECT_THAT(folder.read("trace.json"), HasSubstr(R"("node": "layer\u001b")"));
+  EXPECT_THAT(folder.read("trace.json"), HasSubstr(R"("node": "layer\\x1b")"));
 
   EXPECT_THAT(output_of("inspect model.ndg --shape x=5,2 --nodes"),
               AllOf(HasSubstr("x: int32[?, 2]"), HasSubstr("fuse_activation: fired 1"),

@@ -11,6 +11,7 @@
 
 #include "core/allocator.h"
 #include "core/machine_limits.h"
+#include "core/sanitizers.h"
 #include "ndops/runtime.h"
 #include "tests_cpu/support/support.h"
 
@@ -31,8 +32,8 @@ TEST(Allocator, CountsAlignsAndGivesBack) {
   EXPECT_EQ(memory_stats().cached_bytes, 0);
 }
 
-#ifndef __SANITIZE_ADDRESS__
 TEST(Allocator, ReusesFreedBlocksAndBoundsItsCache) {
+  if (kAddressesAreSanitized) GTEST_SKIP() << "the sanitizer must see each block freed";
   const void* first = Scratch<char>(100000).data();
   EXPECT_GE(memory_stats().cached_bytes, 100000);
   EXPECT_EQ(Scratch<char>(100001).data(), first);
@@ -45,7 +46,6 @@ TEST(Allocator, ReusesFreedBlocksAndBoundsItsCache) {
   EXPECT_LE(memory_stats().cached_bytes, 8 << 20);
   set_memory_budget(budget);
 }
-#endif
 
 TEST(Allocator, RefusesPastTheBudgetAndRecovers) {
   const Tensor mask = Random(1).tensor(DType::uint8, {300, 300});

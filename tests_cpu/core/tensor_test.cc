@@ -56,7 +56,8 @@ TEST(Tensor, RefusesImpossibleShapes) {
   EXPECT_TRUE(refuses([] { Tensor::empty(DType::int8, {-1}); }, "negative"));
   EXPECT_TRUE(refuses([] { Tensor::empty(DType::int8, {0, kHuge, kHuge}); }, "overflows"));
   EXPECT_TRUE(refuses([] { Tensor::empty(DType::int64, {kHuge}); }, "overflows"));
-  EXPECT_TRUE(refuses([] { Tensor::empty(DType::int8, Shape::filled(33, 1)); }, "rank 33"));
+  EXPECT_TRUE(refuses([] { Tensor::empty(DType::int8, Shape::filled(33, 1)); }, "the rank is 33",
+                      ErrorCode::limit_exceeded));
   EXPECT_TRUE(
       refuses([] { Tensor::empty(DType::int8, {kHuge}); }, "budget", ErrorCode::out_of_memory));
 }

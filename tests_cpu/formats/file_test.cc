@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -64,6 +65,23 @@ TEST_F(Files, AWriteThatFailsMidwayLeavesTheOldFile) {
   std::signal(SIGXFSZ, handler);
   EXPECT_EQ(folder.read("old"), "before");
   EXPECT_THAT(folder.names(), ElementsAre("old"));
+}
+
+TEST_F(Files, AProcessThatIsKilledWhileWritingLeavesTheOldFile) {
+  folder.write("old", "before");
+  const pid_t child = ::fork();
+  if (child == 0) {
+    // The system kills it at the thousandth byte.
+    const rlimit small{.rlim_cur = 1000, .rlim_max = 1000};
+    ::setrlimit(RLIMIT_FSIZE, &small);
+    std::signal(SIGXFSZ, [](int /*signal*/) { std::raise(SIGKILL); });
+    write({"old"}, std::string(2000, 'x'));
+    ::_exit(0);
+  }
+  int status = 0;
+  ASSERT_EQ(::waitpid(child, &status, 0), child);
+  EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+  EXPECT_EQ(folder.read("old"), "before");
 }
 
 TEST_F(Files, ReplacingKeepsLinksAndPermissions) {

@@ -5,7 +5,7 @@
 namespace ndops::test::onnx {
 namespace {
 
-std::string constant(const std::string& name, int64_t value) {
+std::string constant_node(const std::string& name, int64_t value) {
   return node("Constant", {}, {name}, int_attr("value_int", value));
 }
 
@@ -18,14 +18,14 @@ TEST(OnnxControlFlow, BranchesSeeOuterValuesEvenOfLaterNodes) {
       input("c", kBool, {}) +
       node("If", {"c"}, {"y"},
            branches(node("Add", {"late", "late"}, {"t"}) + outputs({"t"}), outputs({"late"}))) +
-      constant("late", 4) + outputs({"y"}))));
+      constant_node("late", 4) + outputs({"y"}))));
   EXPECT_TRUE(matches(choose.run({{"c", Tensor::scalar(true)}})[0], longs({}, {8})));
   EXPECT_TRUE(matches(choose.run({{"c", Tensor::scalar(false)}})[0], longs({}, {4})));
 }
 
 TEST(OnnxControlFlow, AKnownConditionLeavesOutTheOtherBranch) {
   const std::string for_matrices = node("Gemm", {"x", "x"}, {"t"}) + outputs({"t"});
-  const std::string graph = initializer("c", Tensor::scalar(false)) + constant("x", 4) +
+  const std::string graph = initializer("c", Tensor::scalar(false)) + constant_node("x", 4) +
                             node("If", {"c"}, {"y"}, branches(for_matrices, outputs({"x"}))) +
                             outputs({"y"});
   EXPECT_TRUE(matches(run(graph)[0], longs({}, {4})));
@@ -34,11 +34,11 @@ TEST(OnnxControlFlow, AKnownConditionLeavesOutTheOtherBranch) {
 TEST(OnnxControlFlow, LoopsEndByCountOrByCondition) {
   // Doubles v while it stays below 20, and collects the turns.
   const std::string body = inputs({"i", "go", "v"}) + node("Add", {"v", "v"}, {"next"}) +
-                           constant("limit", 20) + node("Less", {"next", "limit"}, {"more"}) +
+                           constant_node("limit", 20) + node("Less", {"next", "limit"}, {"more"}) +
                            outputs({"more", "next", "i"});
   const auto loop = [&](const std::string& count_name, double count) {
     return run(
-        initializer("count", longs({1}, {count})) + constant("start", 3) +
+        initializer("count", longs({1}, {count})) + constant_node("start", 3) +
         initializer("yes", Tensor::scalar(true)) +
         node("Loop", {count_name, "yes", "start"}, {"y", "turns"}, graph_attr("body", body)) +
         outputs({"y", "turns"}));
@@ -73,7 +73,8 @@ TEST(OnnxControlFlow, ScansAlongAnyAxisInEitherDirection) {
 TEST(OnnxControlFlow, SequencesAreSplitChangedMappedAndJoined) {
   const std::string add = inputs({"a", "b"}) + node("Add", {"a", "b"}, {"c"}) + outputs({"c"});
   const std::vector<Tensor> results = run(
-      initializer("x", longs({3}, {1, 2, 3})) + constant("zero", 0) + constant("ten", 10) +
+      initializer("x", longs({3}, {1, 2, 3})) + constant_node("zero", 0) +
+      constant_node("ten", 10) +
       node("SplitToSequence", {"x"}, {"items"}, int_attr("keepdims", 0)) +
       node("SequenceErase", {"items"}, {"fewer"}) +
       node("SequenceInsert", {"fewer", "ten", "zero"}, {"more"}) +
@@ -89,7 +90,7 @@ TEST(OnnxControlFlow, SequencesAreSplitChangedMappedAndJoined) {
 TEST(OnnxControlFlow, OptionalsPassThroughBranches) {
   const std::string type =
       field(5, field(1, "type") + field(14, tensor_type(kInt64, {})) + field(20, 13));
-  const std::string maybe = input("c", kBool, {}) + constant("five", 5) +
+  const std::string maybe = input("c", kBool, {}) + constant_node("five", 5) +
                             node("If", {"c"}, {"maybe"},
                                  branches(node("Optional", {"five"}, {"o"}) + outputs({"o"}),
                                           node("Optional", {}, {"o"}, type) + outputs({"o"})));

@@ -5,11 +5,11 @@
 namespace ndops::test::onnx {
 namespace {
 
-using Numbers = std::vector<double>;
+using Samples = std::vector<double>;
 
 /// Resizes one row by the node, which reads "x" and "amounts". The result must not depend on
 /// whether the amounts are known at import.
-Numbers resized(const Numbers& row, const std::string& resize, const Tensor& amounts, int opset) {
+Samples resized(const Samples& row, const std::string& resize, const Tensor& amounts, int opset) {
   const std::string rest = initializer("x", floats({1, 1, 1, std::ssize(row)}, row)) +
                            initializer("none", floats({0}, {})) + resize + outputs({"y"});
   const int type = amounts.dtype() == DType::int64 ? kInt64 : kFloat;
@@ -24,24 +24,24 @@ Tensor scales(double last) {
 }
 
 TEST(OnnxImage, ResizeFollowsItsOpset) {
-  const Numbers ramp{0, 8, 16, 24};
+  const Samples ramp{0, 8, 16, 24};
   const std::string linear = text_attr("mode", "linear");
   const std::string corners = text_attr("coordinate_transformation_mode", "align_corners");
   const auto by_scales = [](const std::string& more) {
     return node("Resize", {"x", "", "amounts"}, {"y"}, more);
   };
   EXPECT_EQ(resized({0, 8}, node("Upsample", {"x", "amounts"}, {"y"}, linear), scales(2), 9),
-            (Numbers{0, 4, 8, 8}));
+            (Samples{0, 4, 8, 8}));
   EXPECT_EQ(resized(ramp, node("Resize", {"x", "amounts"}, {"y"}), scales(0.6), 10),
-            (Numbers{0, 16}));
+            (Samples{0, 16}));
   EXPECT_EQ(resized({0, 8}, node("Resize", {"x", "none", "none", "amounts"}, {"y"}, linear),
                     longs({4}, {1, 1, 1, 4}), 11),
-            (Numbers{0, 2, 6, 8}));
+            (Samples{0, 2, 6, 8}));
   EXPECT_EQ(resized(ramp, by_scales(""), scales(1), 13), ramp);
   EXPECT_EQ(resized(ramp, by_scales(linear + ints_attr("axes", {-1})), floats({1}, {0.5}), 18),
-            (Numbers{4, 20}));
-  EXPECT_EQ(resized(ramp, by_scales(linear + corners), scales(0.625), 18), (Numbers{0, 24}));
-  EXPECT_EQ(resized(ramp, by_scales(linear + corners), scales(0.5), 19), (Numbers{0, 24}));
+            (Samples{4, 20}));
+  EXPECT_EQ(resized(ramp, by_scales(linear + corners), scales(0.625), 18), (Samples{0, 24}));
+  EXPECT_EQ(resized(ramp, by_scales(linear + corners), scales(0.5), 19), (Samples{0, 24}));
   EXPECT_TRUE(refuses([&] { resized(ramp, by_scales(linear + corners), scales(0.625), 19); },
                       "fractional length"));
 }
@@ -50,7 +50,7 @@ TEST(OnnxImage, ResizeToSizesEndsOnTheLastCornerWhateverTheirRatio) {
   const std::string resize = node("Resize", {"x", "", "", "amounts"}, {"y"},
                                   text_attr("coordinate_transformation_mode", "align_corners") +
                                       text_attr("nearest_mode", "floor"));
-  Numbers row{0};
+  Samples row{0};
   for (int length = 2; length <= 30; ++length) {
     row.push_back(length);
     for (const double size : {7, 15, 31}) {
@@ -64,8 +64,8 @@ TEST(OnnxImage, RoiAlignShiftsByHalfAPixelFromOpset16) {
                             initializer("boxes", floats({1, 4}, {0.5, 0, 1.5, 1})) +
                             initializer("images", longs({1}, {0})) +
                             node("RoiAlign", {"x", "boxes", "images"}, {"y"}) + outputs({"y"});
-  EXPECT_EQ(values_of(run(graph, 10)[0]), Numbers{8});
-  EXPECT_EQ(values_of(run(graph, 16)[0]), Numbers{4});
+  EXPECT_EQ(values_of(run(graph, 10)[0]), Samples{8});
+  EXPECT_EQ(values_of(run(graph, 16)[0]), Samples{4});
 }
 
 TEST(OnnxImage, NonMaxSuppressionKeepsNothingWithoutALimitAndNoOverlapWithoutAThreshold) {

@@ -13,7 +13,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::Pair;
-constexpr ErrorCode kUnsupported = ErrorCode::unsupported;
+constexpr ErrorCode kNotSupported = ErrorCode::unsupported;
 
 /// A model whose output is the TensorProto "w", or the sparse one in field 15.
 std::string holding(const std::string& proto, int field_number = 5) {
@@ -60,7 +60,7 @@ TEST(OnnxReader, ReadsTypedFieldsPackedOrNot) {
 
   EXPECT_REFUSED(read(kFloat, float_field(4, 1)), "has 2 elements, but the file holds 1");
   EXPECT_REFUSED(read(kFloat, field(9, "1234")), "takes 8 bytes, but the file holds 4");
-  EXPECT_REFUSED(read(17, field(9, "12")), "float8e4m3fn", kUnsupported);
+  EXPECT_REFUSED(read(17, field(9, "12")), "float8e4m3fn", kNotSupported);
 }
 
 TEST(OnnxReader, MakesSparseInitializersDense) {
@@ -104,7 +104,7 @@ TEST_F(OnnxExternalData, ComesFromInsideTheModelsFolder) {
   EXPECT_REFUSED(read("sub/data", "-1"), "offset");
   EXPECT_REFUSED(read("missing"), "No such file");
   EXPECT_REFUSED(read("sub"), "no regular file");
-  EXPECT_REFUSED(load(file_using("sub/data")), "must be loaded from its path", kUnsupported);
+  EXPECT_REFUSED(load(file_using("sub/data")), "must be loaded from its path", kNotSupported);
 }
 
 TEST_F(OnnxExternalData, NeverComesFromOutside) {
@@ -164,7 +164,7 @@ TEST(OnnxReader, ListsAllThatIsUnsupportedAndNothingThatOnlyFollows) {
     load(file);
     FAIL();
   } catch (const Error& error) {
-    EXPECT_EQ(error.code(), kUnsupported);
+    EXPECT_EQ(error.code(), kNotSupported);
     EXPECT_STREQ(error.what(),
                  "the model cannot be loaded:\n"
                  "  node 'first' (Odd) and node 'c' (Odd): the op Odd is not supported\n"
@@ -193,8 +193,8 @@ TEST(OnnxReader, TakesAnOldOpsetOnlyForOpsThatHaveNotChanged) {
   };
   EXPECT_TRUE(with("MatMul", 1).has_value("y"));
   EXPECT_TRUE(with("Gemm", 26).has_value("y"));
-  EXPECT_REFUSED(with("Gemm", 5), "opset 5 is not supported, only 6 to 26", kUnsupported);
-  EXPECT_REFUSED(with("MatMul", 27), "opset 27", kUnsupported);
+  EXPECT_REFUSED(with("Gemm", 5), "opset 5 is not supported, only 6 to 26", kNotSupported);
+  EXPECT_REFUSED(with("MatMul", 27), "opset 27", kNotSupported);
 }
 
 /// local.Scale(a, b) = factor * a a + b, where factor is 2 by default and b may be left out.

@@ -13,8 +13,8 @@ Tensor narrowed(const Tensor& x) {
 }
 
 /// `order` lists the record's inputs as the node takes them, if that is not as they are.
-void check(const std::string& name, Arguments arguments = {}, std::vector<int> order = {},
-           int number = 0) {
+void check_record(const std::string& name, Arguments arguments = {}, std::vector<int> order = {},
+                  int number = 0) {
   SCOPED_TRACE(name);
   const OpCase record = op_table().at(find_op(name).name)().at(number);
   SameDiffBuilder builder;
@@ -36,30 +36,30 @@ void check(const std::string& name, Arguments arguments = {}, std::vector<int> o
 TEST(SameDiffRules, RecurrentOpsGiveTheirRecords) {
   for (const char* name : {"sru", "sru_bi", "sruCell", "gru", "static_rnn", "dynamic_rnn",
                            "static_bidirectional_rnn", "dynamic_bidirectional_rnn"}) {
-    check(name);
+    check_record(name);
   }
-  check("lstmCell", {{1, 1}, {0.4, 0.1, 1}});
-  check("lstm", {{1, 1}, {0, 0, 1}});
-  check("lstm", {{0, 0}, {0, 0, 0}}, {0, 1, 2, 3, 4, 0, 0, 7}, 1);
-  check("lstmLayerCell", {{2, 0, 0}, {0}, {1, 0}});
+  check_record("lstmCell", {{1, 1}, {0.4, 0.1, 1}});
+  check_record("lstm", {{1, 1}, {0, 0, 1}});
+  check_record("lstm", {{0, 0}, {0, 0, 0}}, {0, 1, 2, 3, 4, 0, 0, 7}, 1);
+  check_record("lstmLayerCell", {{2, 0, 0}, {0}, {1, 0}});
 }
 
 TEST(SameDiffRules, OtherOpsGiveTheirRecords) {
-  check("dot_product_attention", {{1, 1}});
-  check("multi_head_dot_product_attention", {{1, 1}});
-  check("fused_batch_norm", {{0, 1}, {0.01}});
-  check("batched_gemm", {{112, 1}}, {0, 0, 1, 2}, 1);
-  check("sqrtm");
-  check("weighted_cross_entropy_with_logits");
-  check("log_poisson_loss", {{0, 1}});
-  check("norm", {.floats = {2}}, {}, 1);
-  check("percentile", {{0}, {1, 1, 0}}, {}, 3);
-  check("histogram", {{3}});
-  check("choose", {{3}, {1}});
-  check("clipbyavgnorm", {.floats = {1}});
-  check("clip_by_global_norm", {.floats = {3}});
-  check("evaluate_reduction_shape");
-  check("is_numeric_tensor");
+  check_record("dot_product_attention", {{1, 1}});
+  check_record("multi_head_dot_product_attention", {{1, 1}});
+  check_record("fused_batch_norm", {{0, 1}, {0.01}});
+  check_record("batched_gemm", {{112, 1}}, {0, 0, 1, 2}, 1);
+  check_record("sqrtm");
+  check_record("weighted_cross_entropy_with_logits");
+  check_record("log_poisson_loss", {{0, 1}});
+  check_record("norm", {.floats = {2}}, {}, 1);
+  check_record("percentile", {{0}, {1, 1, 0}}, {}, 3);
+  check_record("histogram", {{3}});
+  check_record("choose", {{3}, {1}});
+  check_record("clipbyavgnorm", {.floats = {1}});
+  check_record("clip_by_global_norm", {.floats = {3}});
+  check_record("evaluate_reduction_shape");
+  check_record("is_numeric_tensor");
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 namespace ndops::test::tf {
 namespace {
 
-Tensor real(float value) {
+Tensor real_scalar(float value) {
   return Tensor::scalar(value);
 }
 
@@ -32,11 +32,12 @@ testing::AssertionResult asserts(const Bytes& file, std::initializer_list<NamedT
 TEST(TensorFlowAssert, RunsOnlyForWhatDependsOnIt) {
   const Bytes file =
       kInputs + nodes("check Assert q words x; all NoOp ^check; y Neg x ^all; z Neg x");
-  EXPECT_TRUE(gives(file, {{"x", real(1)}, {"q", flag(true)}}, "y", real(-1)));
-  EXPECT_TRUE(asserts(file, {{"x", real(1)}, {"q", flag(false)}}, "y"));
-  EXPECT_TRUE(gives(file, {{"x", real(1)}}, "z", real(-1)));
-  EXPECT_TRUE(refuses([&] { Model(load(file)).run({{"x", real(1)}, {"q", flag(false)}}, {"y"}); },
-                      "node 'check': "));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(1)}, {"q", flag(true)}}, "y", real_scalar(-1)));
+  EXPECT_TRUE(asserts(file, {{"x", real_scalar(1)}, {"q", flag(false)}}, "y"));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(1)}}, "z", real_scalar(-1)));
+  EXPECT_TRUE(
+      refuses([&] { Model(load(file)).run({{"x", real_scalar(1)}, {"q", flag(false)}}, {"y"}); },
+              "node 'check': "));
   EXPECT_EQ(count_of(file, "after"), 2);
   EXPECT_EQ(count_of(kInputs + nodes("z Neg x; all NoOp ^z; y Neg x ^all"), "after"), 0);
 }
@@ -44,8 +45,9 @@ TEST(TensorFlowAssert, RunsOnlyForWhatDependsOnIt) {
 TEST(TensorFlowAssert, RunsInsideTheBranchThatGuardsIt) {
   const Bytes file = kInputs + nodes(R"(s Switch p p; t Identity s:1; f Identity s;
       check Assert q words ^f; done Identity f ^check; guard Merge t done; y Neg x ^guard)");
-  EXPECT_TRUE(gives(file, {{"x", real(1)}, {"p", flag(true)}, {"q", flag(false)}}, "y", real(-1)));
-  EXPECT_TRUE(asserts(file, {{"x", real(1)}, {"p", flag(false)}, {"q", flag(false)}}, "y"));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(1)}, {"p", flag(true)}, {"q", flag(false)}}, "y",
+                    real_scalar(-1)));
+  EXPECT_TRUE(asserts(file, {{"x", real_scalar(1)}, {"p", flag(false)}, {"q", flag(false)}}, "y"));
 }
 
 TEST(TensorFlowCond, RaisesNestedBranches) {
@@ -53,11 +55,11 @@ TEST(TensorFlowCond, RaisesNestedBranches) {
   const Bytes file = kInputs + nodes(R"(y Merge minus inner; id Identity p; s Switch x id;
       minus Neg s; sq Switch q p; t Switch s:1 sq:1; a Mul t:1 t:1; b Add t t; inner Merge a b)");
   const auto yields = [&](bool p, bool q, const std::string& name, const Tensor& expected) {
-    return gives(file, {{"x", real(3)}, {"p", flag(p)}, {"q", flag(q)}}, name, expected);
+    return gives(file, {{"x", real_scalar(3)}, {"p", flag(p)}, {"q", flag(q)}}, name, expected);
   };
-  EXPECT_TRUE(yields(true, true, "y", real(9)));
-  EXPECT_TRUE(yields(true, false, "y", real(6)));
-  EXPECT_TRUE(yields(false, true, "y", real(-3)));
+  EXPECT_TRUE(yields(true, true, "y", real_scalar(9)));
+  EXPECT_TRUE(yields(true, false, "y", real_scalar(6)));
+  EXPECT_TRUE(yields(false, true, "y", real_scalar(-3)));
   EXPECT_TRUE(yields(true, true, "y:1", Tensor::scalar<int32_t>(1)));
   EXPECT_FALSE(load(file).has_value("minus"));
 }
@@ -66,14 +68,14 @@ TEST(TensorFlowCond, ComputesABranchOnceForAllItsMerges) {
   const Bytes file =
       kInputs + nodes("s Switch x p; a Neg s:1; b Mul a a; y Merge s a; z Merge s b; w Add y z");
   EXPECT_EQ(count_of(file, "neg"), 1);
-  EXPECT_TRUE(gives(file, {{"x", real(3)}, {"p", flag(true)}}, "w", real(6)));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(3)}, {"p", flag(true)}}, "w", real_scalar(6)));
 }
 
 TEST(TensorFlowCond, KeepsApartTwoThatShareAPredicate) {
   const Bytes file = kInputs + nodes(R"(s Switch x p; a Neg s:1; y Merge s a; twice Add y y;
       t Switch twice p; b Mul t:1 t:1; z Merge t b)");
-  EXPECT_TRUE(gives(file, {{"x", real(3)}, {"p", flag(true)}}, "z", real(36)));
-  EXPECT_TRUE(gives(file, {{"x", real(3)}, {"p", flag(false)}}, "z", real(6)));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(3)}, {"p", flag(true)}}, "z", real_scalar(36)));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(3)}, {"p", flag(false)}}, "z", real_scalar(6)));
 }
 
 TEST(TensorFlowCond, RefusesAMergeThatNothingDecides) {
@@ -98,8 +100,8 @@ TEST(TensorFlowWhile, RaisesNestedLoops) {
                      variable("b", "unit", "twice", "inner") + enter("bound", "a_on:1", "inner") +
                      nodes(R"(more Less a_now limit; outer LoopCond more; grown Add b unit;
                          low LessEqual b_now bound; inner LoopCond low; twice Add b_on:1 b_on:1)");
-  EXPECT_TRUE(gives(file, {{"x", real(10)}}, "a", real(17)));
-  EXPECT_TRUE(gives(file, {{"x", real(0)}}, "a", real(1)));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(10)}}, "a", real_scalar(17)));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(0)}}, "a", real_scalar(1)));
 }
 
 TEST(TensorFlowWhile, FillsATensorArray) {
@@ -129,10 +131,11 @@ TEST(TensorFlowFunctions, ChooseABranch) {
       kInputs + input("k", kInt32) + node("z Case k x", {{"branches", text(1, branches)}}) +
       node("y If p x", {{"then_branch", callee("square")}, {"else_branch", callee("minus")}}) +
       kFunctions;
-  EXPECT_TRUE(gives(file, {{"x", real(3)}, {"p", flag(true)}}, "y", real(9)));
-  EXPECT_TRUE(gives(file, {{"x", real(3)}, {"p", flag(false)}}, "y", real(-3)));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(3)}, {"p", flag(true)}}, "y", real_scalar(9)));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(3)}, {"p", flag(false)}}, "y", real_scalar(-3)));
   for (const auto& [k, z] : {std::pair{0, -3.0F}, {1, 9}, {2, 3}, {-1, 3}, {7, 3}}) {
-    EXPECT_TRUE(gives(file, {{"x", real(3)}, {"k", Tensor::scalar<int32_t>(k)}}, "z", real(z)));
+    EXPECT_TRUE(gives(file, {{"x", real_scalar(3)}, {"k", Tensor::scalar<int32_t>(k)}}, "z",
+                      real_scalar(z)));
   }
 }
 
@@ -146,7 +149,7 @@ TEST(TensorFlowFunctions, LoopOverAList) {
       function("step", "a limit list",
                {node_def("b Add a a"), node_def("c TensorListPushBack list a")},
                "b:z:0 limit c:output_handle:0");
-  EXPECT_TRUE(gives(file, {{"x", real(10)}}, "y", Tensor::of<float>({1, 2, 4, 8})));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(10)}}, "y", Tensor::of<float>({1, 2, 4, 8})));
 }
 
 TEST(TensorFlowFunctions, FindOutputsByName) {
@@ -160,14 +163,14 @@ TEST(TensorFlowFunctions, RunTheirAssertions) {
   const Bytes file = kInputs +
                      node("y StatefulPartitionedCall x q words", {{"f", callee("checked")}}) +
                      kFunctions;
-  EXPECT_TRUE(gives(file, {{"x", real(1)}, {"q", flag(true)}}, "y", real(1)));
-  EXPECT_TRUE(asserts(file, {{"x", real(1)}, {"q", flag(false)}}, "y"));
+  EXPECT_TRUE(gives(file, {{"x", real_scalar(1)}, {"q", flag(true)}}, "y", real_scalar(1)));
+  EXPECT_TRUE(asserts(file, {{"x", real_scalar(1)}, {"q", flag(false)}}, "y"));
 }
 
 TEST(TensorFlowFunctions, MustNotRecurse) {
   const Bytes file =
       kInputs + node("y f x") + function("f", "x", {node_def("a f x"), node_def("b f x")}, "b:y:0");
-  EXPECT_TRUE(refuses([&] { load(file); }, "recursive", ErrorCode::unsupported));
+  EXPECT_TRUE(refuses([&] { load(file); }, "recursive", ErrorCode::limit_exceeded));
 }
 
 }  // namespace

@@ -187,7 +187,7 @@ TEST_F(Graphs, HaveATextFormAndADrawing) {
   EXPECT_EQ(to_text(graph),
             "%0 = placeholder() : float32[?]  # x\n"
             "%1 = constant(0.1) : float32[1]\n"
-            "%2 = concat(%0, %1, axis=-1) : float32[...]  # a \\\"b\\\"<0a>\n"
+            "%2 = concat(%0, %1, axis=-1) : float32[...]  # a \\\"b\\\"\\\\x0a\n"
             "output \"y\" = %2\n");
   EXPECT_THAT(to_graphviz(graph), HasSubstr("n0 -> n2 [label=\"float32[?]\"]"));
   EXPECT_THAT(to_graphviz(graph), Not(HasSubstr("a \"b")));

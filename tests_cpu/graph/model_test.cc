@@ -3,33 +3,11 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
-#include <cstdlib>
-#include <new>
 #include <thread>
 
 #include "ndops/runtime.h"
 #include "tests_cpu/graph/random_graph.h"
-
-namespace {
-
-std::atomic<int64_t> heap_allocations{0};
-
-}  // namespace
-
-// Counts for the whole test program. Sanitizers bring their own.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-[[gnu::noinline]] void* operator new(size_t size) {
-  heap_allocations.fetch_add(1, std::memory_order_relaxed);
-  if (void* block = std::malloc(size == 0 ? 1 : size)) return block;
-  throw std::bad_alloc();
-}
-[[gnu::noinline]] void operator delete(void* block) noexcept {
-  std::free(block);
-}
-[[gnu::noinline]] void operator delete(void* block, size_t /*size*/) noexcept {
-  std::free(block);
-}
-#endif
+#include "tests_cpu/hostile/heap.h"
 
 namespace ndops::test {
 namespace {
@@ -111,7 +89,6 @@ TEST(Model, ReusesItsArena) {
 }
 
 TEST(Model, AllocatesOnlyItsOutputsInASteadyRun) {
-  if (heap_allocations == 0) GTEST_SKIP() << "a sanitizer owns the heap";
   Random random(2);
   Graph graph;
   const auto weights = [&](const Shape& shape) {
@@ -137,10 +114,10 @@ TEST(Model, AllocatesOnlyItsOutputsInASteadyRun) {
   const Model model(graph);
   for (int run = 0; run < 3; ++run) model.run(inputs);
   const MemoryStats before = memory_stats();
-  const int64_t allocations = heap_allocations;
+  const int64_t allocations = uses_of_new;
   model.run(inputs, {}, {.threads = 1});
   // The vector of outputs, and the one output's storage.
-  EXPECT_EQ(heap_allocations - allocations, 2);
+  EXPECT_EQ(uses_of_new - allocations, 2);
   EXPECT_EQ(memory_stats().live_bytes, before.live_bytes);
 }
 

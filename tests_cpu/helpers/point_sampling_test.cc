@@ -36,9 +36,9 @@ Tensor random_planes(Random& random, DType dtype) {
       dtype, {2, random.pick({1, 3, 16, 18, 82}), random.integer(1, 9), random.integer(1, 9)});
 }
 
-void expect_everywhere(std::string_view op, const std::vector<Tensor>& inputs,
-                       const Attributes& attributes, const Shape& shape,
-                       FunctionRef<double(const Shape&)> value_at) {
+void expect_samples(std::string_view op, const std::vector<Tensor>& inputs,
+                    const Attributes& attributes, const Shape& shape,
+                    FunctionRef<double(const Shape&)> value_at) {
   std::vector<double> values;
   Shape at = Shape::filled(shape.size(), 0);
   do {
@@ -58,12 +58,12 @@ TEST(GridSample, InterpolatesEveryChannelAtEveryPoint) {
     const Tensor grid = random.tensor(DType::float32, {2, count, 2}, -1.5, 1.5);
     const Planes planes(x);
     const std::vector<double> places = values_of(grid);
-    expect_everywhere("grid_sample", {x, grid}, {{"align_corners", true}}, {2, x.dim(1), count},
-                      [&](const Shape& at) {
-                        const double* const place = &places[(at[0] * count + at[2]) * 2];
-                        return planes.at(at[0], at[1], (place[1] + 1) / 2 * planes.last(2),
-                                         (place[0] + 1) / 2 * planes.last(3));
-                      });
+    expect_samples("grid_sample", {x, grid}, {{"align_corners", true}}, {2, x.dim(1), count},
+                   [&](const Shape& at) {
+                     const double* const place = &places[(at[0] * count + at[2]) * 2];
+                     return planes.at(at[0], at[1], (place[1] + 1) / 2 * planes.last(2),
+                                      (place[0] + 1) / 2 * planes.last(3));
+                   });
   }
 }
 
@@ -86,18 +86,18 @@ TEST(RoiAlign, AveragesAllSamplesOfBoxesThatLeaveTheImage) {
       }
       return places;
     };
-    expect_everywhere("roi_align", {x, Tensor::of(boxes, {3, 4}), Tensor::of<int32_t>({0, 1, 0})},
-                      {{"size", 2}}, {3, x.dim(1), 2, 2}, [&](const Shape& at) {
-                        const std::vector<double> rows = samples(at, 2);
-                        const std::vector<double> columns = samples(at, 3);
-                        double sum = 0;
-                        for (const double row : rows) {
-                          for (const double column : columns) {
-                            sum += planes.at(at[0] % 2, at[1], row, column);
-                          }
-                        }
-                        return sum / static_cast<double>(rows.size() * columns.size());
-                      });
+    expect_samples("roi_align", {x, Tensor::of(boxes, {3, 4}), Tensor::of<int32_t>({0, 1, 0})},
+                   {{"size", 2}}, {3, x.dim(1), 2, 2}, [&](const Shape& at) {
+                     const std::vector<double> rows = samples(at, 2);
+                     const std::vector<double> columns = samples(at, 3);
+                     double sum = 0;
+                     for (const double row : rows) {
+                       for (const double column : columns) {
+                         sum += planes.at(at[0] % 2, at[1], row, column);
+                       }
+                     }
+                     return sum / static_cast<double>(rows.size() * columns.size());
+                   });
   }
 }
 

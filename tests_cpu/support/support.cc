@@ -24,7 +24,7 @@ std::vector<T> elements_of(const Tensor& anywhere) {
 }
 
 template <class T>
-auto printable(const T& value) {
+auto plain(const T& value) {
   if constexpr (HalfFloat<T>) {
     return static_cast<float>(value);
   } else {
@@ -97,7 +97,7 @@ Tensor tensor_of(DType dtype, const Shape& shape, const std::vector<double>& val
 std::vector<double> values_of(const Tensor& tensor) {
   std::vector<double> values;
   dispatch<kNumbersAndBool>(tensor.dtype(), [&]<class T>() {
-    for (const T element : elements_of<T>(tensor)) values.push_back(printable(element));
+    for (const T element : elements_of<T>(tensor)) values.push_back(plain(element));
   });
   return values;
 }
@@ -137,8 +137,8 @@ testing::AssertionResult matches(const Tensor& got, const Tensor& expected, doub
     const std::vector<T> left = elements_of<T>(got);
     const std::vector<T> right = elements_of<T>(expected);
     for (size_t i = 0; i < left.size() && difference.empty(); ++i) {
-      const auto a = printable<T>(left[i]);
-      const auto b = printable<T>(right[i]);
+      const auto a = plain<T>(left[i]);
+      const auto b = plain<T>(right[i]);
       if (!agree(a, b, tolerance)) {
         difference = fmt::format("element {} of {} is {}, expected {}", i, got.spec(), a, b);
       }

@@ -6,7 +6,7 @@ namespace ndops::test {
 namespace {
 
 /// The first two overlap by 0.6, and the third is apart.
-Tensor three_boxes() {
+Tensor three_detections() {
   return f32({3, 4}, {0, 0, 4, 1, 1, 0, 5, 1, 9, 9, 10, 11});
 }
 
@@ -29,7 +29,7 @@ OP_CASES(convert_boxes) {
 }
 
 OP_CASES(box_iou) {
-  return {{{three_boxes(), f32({3, 4}, {4, 1, 0, 0, 9, 9, 9, 9, NAN, 0, 4, 1})},
+  return {{{three_detections(), f32({3, 4}, {4, 1, 0, 0, 9, 9, 9, 9, NAN, 0, 4, 1})},
            {},
            {f32({3, 3}, {1, 0, 0, 0.6, 0, 0, 0, 0, 0})},
            1e-7},
@@ -41,26 +41,28 @@ OP_CASES(box_iou) {
 OP_CASES(batched_nms) {
   const Tensor scores = f32({3}, {0.8, 0.9, 0.85});
   const Tensor apart = i64({3}, {-1, 0x1p32 - 1, -1});
-  return {
-      {{three_boxes(), scores}, {}, {i32({2}, {1, 2})}},
-      {{three_boxes(), scores, apart}, {}, {i32({3}, {1, 2, 0})}},
-      {{three_boxes(), scores, i32({3}, {7, 7, 3}), apart},
-       {{"max_output_size", 2}},
-       {i32({2}, {1, 2})}},
-      {{three_boxes(), f32({3}, {1, 1, NAN}), Tensor(), i32({3}, {2, 2, 0})}, {}, {i32({1}, {0})}},
-      {{three_boxes(), scores}, {{"score_threshold", 0.95}}, {i32({0}, {})}},
-      {{f32({0, 4}, {}), f32({0}, {})}, {}, {i32({0}, {})}}};
+  return {{{three_detections(), scores}, {}, {i32({2}, {1, 2})}},
+          {{three_detections(), scores, apart}, {}, {i32({3}, {1, 2, 0})}},
+          {{three_detections(), scores, i32({3}, {7, 7, 3}), apart},
+           {{"max_output_size", 2}},
+           {i32({2}, {1, 2})}},
+          {{three_detections(), f32({3}, {1, 1, NAN}), Tensor(), i32({3}, {2, 2, 0})},
+           {},
+           {i32({1}, {0})}},
+          {{three_detections(), scores}, {{"score_threshold", 0.95}}, {i32({0}, {})}},
+          {{f32({0, 4}, {}), f32({0}, {})}, {}, {i32({0}, {})}}};
 }
 
 OP_CASES(select_detections) {
-  const std::vector<Tensor> inputs{three_boxes().reshape({1, 3, 4}),
+  const std::vector<Tensor> inputs{three_detections().reshape({1, 3, 4}),
                                    f32({1, 3, 2}, {0.5, 0.75, 0.875, 0.125, NAN, 0.375})};
   const auto picked = [](const std::vector<double>& indices, const std::vector<double>& classes,
                          const std::vector<double>& scores) {
     const int64_t count = std::ssize(indices);
     std::vector<double> boxes;
     for (const double index : indices) {
-      for (const double side : values_of(three_boxes().select(0, static_cast<int64_t>(index)))) {
+      for (const double side :
+           values_of(three_detections().select(0, static_cast<int64_t>(index)))) {
         boxes.push_back(side);
       }
     }

@@ -1,11 +1,9 @@
 #include <cmath>
 
-#include "tests_cpu/table/op_table.h"
+#include "tests_cpu/table/literals.h"
 
 namespace ndops::test {
 namespace {
-
-constexpr double kNan = NAN;
 
 Tensor floats(const std::vector<double>& values) {
   return tensor_of(DType::float32, {std::ssize(values)}, values);

@@ -8,7 +8,7 @@ namespace ndops::test {
 namespace {
 
 /// The op on the int8 pairs (12, 10), (-127, 1) and (-128, 7).
-std::vector<OpCase> on_pairs(const std::vector<int8_t>& expected) {
+std::vector<OpCase> on_byte_pairs(const std::vector<int8_t>& expected) {
   return {{{Tensor::of<int8_t>({12, -127, -128}), Tensor::of<int8_t>({10, 1, 7})},
            {},
            {Tensor::of(expected)}}};
@@ -21,13 +21,13 @@ std::vector<OpCase> cast_to(DType dtype) {
 }  // namespace
 
 // clang-format off
-OP_CASES(bitwise_and) { return on_pairs({8, 1, 0}); }
-OP_CASES(bitwise_or) { return on_pairs({14, -127, -121}); }
-OP_CASES(bitwise_xor) { return on_pairs({6, -128, -121}); }
-OP_CASES(shift_left) { return on_pairs({0, 2, 0}); }
-OP_CASES(shift_right) { return on_pairs({0, -64, -1}); }
-OP_CASES(rotate_left) { return on_pairs({48, 3, 64}); }
-OP_CASES(rotate_right) { return on_pairs({3, -64, 1}); }
+OP_CASES(bitwise_and) { return on_byte_pairs({8, 1, 0}); }
+OP_CASES(bitwise_or) { return on_byte_pairs({14, -127, -121}); }
+OP_CASES(bitwise_xor) { return on_byte_pairs({6, -128, -121}); }
+OP_CASES(shift_left) { return on_byte_pairs({0, 2, 0}); }
+OP_CASES(shift_right) { return on_byte_pairs({0, -64, -1}); }
+OP_CASES(rotate_left) { return on_byte_pairs({48, 3, 64}); }
+OP_CASES(rotate_right) { return on_byte_pairs({3, -64, 1}); }
 
 OP_CASES(to_float16) { return cast_to(DType::float16); }
 OP_CASES(to_float32) { return cast_to(DType::float32); }

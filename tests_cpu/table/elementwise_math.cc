@@ -7,32 +7,28 @@
 namespace ndops::test {
 namespace {
 
-using Numbers = std::vector<double>;
+using Reals = std::vector<double>;
 
-Tensor vector_of(const Numbers& values, DType dtype = DType::float32) {
+Tensor listed(const Reals& values, DType dtype = DType::float32) {
   return tensor_of(dtype, {std::ssize(values)}, values);
 }
 
-std::vector<OpCase> on_samples(const Numbers& expected, const Attributes& attributes = {}) {
-  return {{{vector_of({-2.5, -0.5, 0, 0.75, 3})}, attributes, {vector_of(expected)}, 1e-5}};
+std::vector<OpCase> on_samples(const Reals& expected, const Attributes& attributes = {}) {
+  return {{{listed({-2.5, -0.5, 0, 0.75, 3})}, attributes, {listed(expected)}, 1e-5}};
 }
 
-std::vector<OpCase> on_pairs(const Numbers& expected) {
-  return {{{vector_of({7, -7, 2.5, 0, 3}), vector_of({2, 2, -1, 0, 0})},
-           {},
-           {vector_of(expected)},
-           1e-5}};
+std::vector<OpCase> on_signed_pairs(const Reals& expected) {
+  return {{{listed({7, -7, 2.5, 0, 3}), listed({2, 2, -1, 0, 0})}, {}, {listed(expected)}, 1e-5}};
 }
 
-std::vector<OpCase> in_float64(const std::vector<Numbers>& arguments, const Numbers& expected) {
-  OpCase record{{}, {}, {vector_of(expected, DType::float64)}, 1e-11};
-  for (const Numbers& values : arguments)
-    record.inputs.push_back(vector_of(values, DType::float64));
+std::vector<OpCase> in_float64(const std::vector<Reals>& arguments, const Reals& expected) {
+  OpCase record{{}, {}, {listed(expected, DType::float64)}, 1e-11};
+  for (const Reals& values : arguments) record.inputs.push_back(listed(values, DType::float64));
   return {record};
 }
 
-std::vector<OpCase> on_nonfinite(const Numbers& expected) {
-  return {{{vector_of({1, NAN, INFINITY, -INFINITY})}, {}, {vector_of(expected, DType::boolean)}}};
+std::vector<OpCase> on_nonfinite(const Reals& expected) {
+  return {{{listed({1, NAN, INFINITY, -INFINITY})}, {}, {listed(expected, DType::boolean)}}};
 }
 
 }  // namespace
@@ -89,19 +85,19 @@ OP_CASES(elu) { return on_samples({-1.83583, -0.7869387, 0, 0.75, 3}, {{"alpha",
 OP_CASES(celu) { return on_samples({-1.42699, -0.4423984, 0, 0.75, 3}, {{"alpha", 2}}); }
 OP_CASES(hard_sigmoid) { return on_samples({0, 0.375, 0.5, 0.6875, 1}, {{"alpha", 0.25}}); }
 
-OP_CASES(pow) { return on_pairs({49, 49, 0.4, 1, 1}); }
-OP_CASES(squared_difference) { return on_pairs({25, 81, 12.25, 0, 9}); }
-OP_CASES(divide_no_nan) { return on_pairs({3.5, -3.5, -2.5, 0, 0}); }
-OP_CASES(floor_divide) { return on_pairs({3, -4, -3, NAN, INFINITY}); }
-OP_CASES(truncate_divide) { return on_pairs({3, -3, -2, NAN, INFINITY}); }
-OP_CASES(floor_mod) { return on_pairs({1, 1, -0.5, NAN, NAN}); }
-OP_CASES(truncate_mod) { return on_pairs({1, -1, 0.5, NAN, NAN}); }
-OP_CASES(reverse_subtract) { return on_pairs({-5, 9, -3.5, 0, -3}); }
-OP_CASES(reverse_divide) { return on_pairs({0.2857143, -0.2857143, -0.4, NAN, 0}); }
-OP_CASES(reverse_mod) { return on_pairs({2, -5, 1.5, NAN, 0}); }
-OP_CASES(atan2) { return on_pairs({1.292497, -1.292497, 1.951303, 0, 1.570796}); }
-OP_CASES(xlogy) { return on_pairs({4.85203, -4.85203, NAN, 0, -INFINITY}); }
-OP_CASES(prelu) { return on_pairs({7, -14, 2.5, 0, 3}); }
+OP_CASES(pow) { return on_signed_pairs({49, 49, 0.4, 1, 1}); }
+OP_CASES(squared_difference) { return on_signed_pairs({25, 81, 12.25, 0, 9}); }
+OP_CASES(divide_no_nan) { return on_signed_pairs({3.5, -3.5, -2.5, 0, 0}); }
+OP_CASES(floor_divide) { return on_signed_pairs({3, -4, -3, NAN, INFINITY}); }
+OP_CASES(truncate_divide) { return on_signed_pairs({3, -3, -2, NAN, INFINITY}); }
+OP_CASES(floor_mod) { return on_signed_pairs({1, 1, -0.5, NAN, NAN}); }
+OP_CASES(truncate_mod) { return on_signed_pairs({1, -1, 0.5, NAN, NAN}); }
+OP_CASES(reverse_subtract) { return on_signed_pairs({-5, 9, -3.5, 0, -3}); }
+OP_CASES(reverse_divide) { return on_signed_pairs({0.2857143, -0.2857143, -0.4, NAN, 0}); }
+OP_CASES(reverse_mod) { return on_signed_pairs({2, -5, 1.5, NAN, 0}); }
+OP_CASES(atan2) { return on_signed_pairs({1.292497, -1.292497, 1.951303, 0, 1.570796}); }
+OP_CASES(xlogy) { return on_signed_pairs({4.85203, -4.85203, NAN, 0, -INFINITY}); }
+OP_CASES(prelu) { return on_signed_pairs({7, -14, 2.5, 0, 3}); }
 
 OP_CASES(is_nan) { return on_nonfinite({0, 1, 0, 0}); }
 OP_CASES(is_inf) { return on_nonfinite({0, 0, 1, 1}); }
@@ -144,11 +140,11 @@ OP_CASES(gelu) {
 }
 
 OP_CASES(relu6) {
-  return {{{vector_of({-1, 2, 7, NAN})}, {}, {vector_of({0, 2, 6, NAN})}}};
+  return {{{listed({-1, 2, 7, NAN})}, {}, {listed({0, 2, 6, NAN})}}};
 }
 
 OP_CASES(multiply_no_nan) {
-  return {{{vector_of({NAN, INFINITY, 2}), vector_of({0, 0, 3})}, {}, {vector_of({0, 0, 6})}}};
+  return {{{listed({NAN, INFINITY, 2}), listed({0, 0, 3})}, {}, {listed({0, 0, 6})}}};
 }
 
 OP_CASES(crelu) {
@@ -158,11 +154,11 @@ OP_CASES(crelu) {
 }
 
 OP_CASES(clip) {
-  const Tensor x = vector_of({-3, 0.5, 9, NAN});
-  return {{{x}, {{"min", -1}, {"max", 2}}, {vector_of({-1, 0.5, 2, NAN})}},
-          {{x}, {{"min", 3}, {"max", 2}}, {vector_of({2, 2, 2, NAN})}},
-          {{x, vector_of({0, 1, 2, 3})}, {{"max", 4}}, {vector_of({0, 1, 4, NAN})}},
-          {{x, Tensor(), Tensor::scalar(0.0F)}, {}, {vector_of({-3, 0, 0, NAN})}},
+  const Tensor x = listed({-3, 0.5, 9, NAN});
+  return {{{x}, {{"min", -1}, {"max", 2}}, {listed({-1, 0.5, 2, NAN})}},
+          {{x}, {{"min", 3}, {"max", 2}}, {listed({2, 2, 2, NAN})}},
+          {{x, listed({0, 1, 2, 3})}, {{"max", 4}}, {listed({0, 1, 4, NAN})}},
+          {{x, Tensor(), Tensor::scalar(0.0F)}, {}, {listed({-3, 0, 0, NAN})}},
           {{Tensor::of<int8_t>({-128, 1, 127})},
            {{"min", 1.5}, {"max", 300}},
            {Tensor::of<int8_t>({2, 2, 127})}},
@@ -173,27 +169,24 @@ OP_CASES(clip) {
 }
 
 OP_CASES(add_n) {
-  const Tensor x = vector_of({1, 2});
-  return {{{x}, {}, {x}},
-          {{x, Tensor::scalar(10.0F), vector_of({3, 5})}, {}, {vector_of({14, 17})}}};
+  const Tensor x = listed({1, 2});
+  return {{{x}, {}, {x}}, {{x, Tensor::scalar(10.0F), listed({3, 5})}, {}, {listed({14, 17})}}};
 }
 
 OP_CASES(mean_n) {
-  const Tensor large = vector_of({60000, 1}, DType::float16);
-  return {{{vector_of({1, 2}), vector_of({2, 6})}, {}, {vector_of({1.5, 4})}},
+  const Tensor large = listed({60000, 1}, DType::float16);
+  return {{{listed({1, 2}), listed({2, 6})}, {}, {listed({1.5, 4})}},
           {{large, large, large}, {}, {large}}};
 }
 
 OP_CASES(maximum_n) {
-  return {{{vector_of({1, 9, 1}), vector_of({2, 2, NAN}), vector_of({3, 3, 3})},
-           {},
-           {vector_of({3, 9, NAN})}}};
+  return {{{listed({1, 9, 1}), listed({2, 2, NAN}), listed({3, 3, 3})}, {}, {listed({3, 9, NAN})}}};
 }
 
 OP_CASES(bias_add) {
   const Tensor x = Tensor::of<float>({1, 2, 3, 4}, {2, 2});
-  return {{{x, vector_of({10, 20})}, {}, {Tensor::of<float>({11, 22, 13, 24}, {2, 2})}},
-          {{x, vector_of({10, 20})}, {{"axis", 0}}, {Tensor::of<float>({11, 12, 23, 24}, {2, 2})}}};
+  return {{{x, listed({10, 20})}, {}, {Tensor::of<float>({11, 22, 13, 24}, {2, 2})}},
+          {{x, listed({10, 20})}, {{"axis", 0}}, {Tensor::of<float>({11, 12, 23, 24}, {2, 2})}}};
 }
 
 }  // namespace ndops::test

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <numeric>
 
 #include "tests_cpu/table/op_table.h"
@@ -8,6 +9,12 @@
 
 namespace ndops::test {
 
+inline constexpr float kInf = std::numeric_limits<float>::infinity();
+inline constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+
+inline Tensor u8(const Shape& shape, const std::vector<double>& values) {
+  return tensor_of(DType::uint8, shape, values);
+}
 inline Tensor i32(const Shape& shape, const std::vector<double>& values) {
   return tensor_of(DType::int32, shape, values);
 }

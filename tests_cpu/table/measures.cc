@@ -7,7 +7,7 @@
 namespace ndops::test {
 namespace {
 
-Tensor matrix() {
+Tensor with_zeros() {
   return f32({2, 3}, {0, -4, 3, 2, -2, 0});
 }
 Tensor other() {
@@ -38,7 +38,7 @@ OP_CASES(reduce_abs_min) {
   return by_rows({i32({2, 2}, {-3, 5, 7, -8})}, i32({2}, {3, 7}));
 }
 OP_CASES(reduce_abs_mean) {
-  return by_rows({matrix()}, f32({2}, {7.0 / 3, 4.0 / 3}));
+  return by_rows({with_zeros()}, f32({2}, {7.0 / 3, 4.0 / 3}));
 }
 OP_CASES(has_nan) {
   return by_rows({f32({2, 2}, {1, NAN, 1, INFINITY})}, flags({2}, {1, 0}));
@@ -47,11 +47,11 @@ OP_CASES(has_inf) {
   return by_rows({f32({2, 2}, {1, NAN, 1, INFINITY})}, flags({2}, {0, 1}));
 }
 OP_CASES(count_nonzero) {
-  return {{{matrix()}, {{"axes", 0}, {"keep_dims", true}}, {i64({1, 3}, {1, 2, 1})}},
+  return {{{with_zeros()}, {{"axes", 0}, {"keep_dims", true}}, {i64({1, 3}, {1, 2, 1})}},
           {{f32({2}, {NAN, -0.0})}, {{"all_if_no_axes", false}}, {i64({2}, {1, 0})}}};
 }
 OP_CASES(count_zero) {
-  return {{{matrix()}, {}, {i64({}, {2})}}};
+  return {{{with_zeros()}, {}, {i64({}, {2})}}};
 }
 OP_CASES(zero_fraction) {
   return {{{i32({4}, {1, 0, 3, 4})}, {}, {doubles({}, {0.25})}}};
@@ -73,11 +73,11 @@ OP_CASES(norm) {
           {{x}, {{"p", double{INFINITY}}}, {f32({}, {4})}}};
 }
 OP_CASES(argamax) {
-  return {{{matrix()}, {{"axes", 1}}, {i64({2}, {1, 0})}},
+  return {{{with_zeros()}, {{"axes", 1}}, {i64({2}, {1, 0})}},
           {{Tensor::of<int8_t>({127, -128, 5})}, {}, {i64({}, {1})}}};
 }
 OP_CASES(argamin) {
-  return by_rows({matrix()}, i64({2}, {0, 2}));
+  return by_rows({with_zeros()}, i64({2}, {0, 2}));
 }
 OP_CASES(percentile) {
   const Tensor x = i32({2, 3}, {4, 1, 3, 2, 9, 7});
@@ -87,7 +87,7 @@ OP_CASES(percentile) {
           {{x}, {{"q", 1.0}, {"interpolation", "higher"}, {"axes", 0}}, {i32({3}, {4, 9, 7})}}};
 }
 OP_CASES(sufficient_statistics) {
-  return {{{matrix()}, {{"axes", 1}}, {f32({}, {3}), f32({2}, {-1, 0}), f32({2}, {25, 8})}}};
+  return {{{with_zeros()}, {{"axes", 1}}, {f32({}, {3}), f32({2}, {-1, 0}), f32({2}, {25, 8})}}};
 }
 OP_CASES(normalize_moments) {
   return {{{i32({}, {2}), f32({2}, {4, 6}), f32({2}, {10, 26})},
@@ -96,25 +96,25 @@ OP_CASES(normalize_moments) {
 }
 
 OP_CASES(reduce_dot) {
-  return by_rows({matrix(), other()}, f32({2}, {-7, -8}));
+  return by_rows({with_zeros(), other()}, f32({2}, {-7, -8}));
 }
 OP_CASES(manhattan_distance) {
-  return by_rows({matrix(), other()}, f32({2}, {8, 11}));
+  return by_rows({with_zeros(), other()}, f32({2}, {8, 11}));
 }
 OP_CASES(euclidean_distance) {
-  return by_rows({matrix(), other()}, f32({2}, {8, 7}));
+  return by_rows({with_zeros(), other()}, f32({2}, {8, 7}));
 }
 OP_CASES(cosine_similarity) {
-  return by_rows({matrix(), other()}, f32({2}, {-0.28, -std::sqrt(8) / 5}));
+  return by_rows({with_zeros(), other()}, f32({2}, {-0.28, -std::sqrt(8) / 5}));
 }
 OP_CASES(cosine_distance) {
-  return by_rows({matrix(), other()}, f32({2}, {1.28, 1 + std::sqrt(8) / 5}));
+  return by_rows({with_zeros(), other()}, f32({2}, {1.28, 1 + std::sqrt(8) / 5}));
 }
 OP_CASES(jaccard_distance) {
   return by_rows({f32({1, 3}, {1, 2, 3}), other()}, f32({1}, {0.375}));
 }
 OP_CASES(hamming_distance) {
-  return by_rows({matrix(), other()}, f32({2}, {1.0 / 3, 1}));
+  return by_rows({with_zeros(), other()}, f32({2}, {1.0 / 3, 1}));
 }
 OP_CASES(all_close) {
   return by_rows({f32({6, 1}, {0, 100, 1, INFINITY, INFINITY, NAN}),
@@ -149,17 +149,17 @@ OP_CASES(meets_condition) {
   return cases;
 }
 OP_CASES(count_matches) {
-  return by_rows({matrix()}, i64({2}, {2, 2}), over(-1));
+  return by_rows({with_zeros()}, i64({2}, {2, 2}), over(-1));
 }
 OP_CASES(first_index) {
-  return by_rows({matrix()}, i64({2}, {2, -1}), over(2));
+  return by_rows({with_zeros()}, i64({2}, {2, -1}), over(2));
 }
 OP_CASES(last_index) {
-  return {{{matrix()}, over(1), {i64({}, {3})}}, {{f32({0}, {})}, over(1), {i64({}, {-1})}}};
+  return {{{with_zeros()}, over(1), {i64({}, {3})}}, {{f32({0}, {})}, over(1), {i64({}, {-1})}}};
 }
 OP_CASES(choose) {
-  return {{{matrix()}, over(1), {f32({2}, {3, 2}), i64({}, {2})}},
-          {{matrix(), other()}, {{"condition", "equal"}}, {f32({2}, {0, 3}), i64({}, {2})}}};
+  return {{{with_zeros()}, over(1), {f32({2}, {3, 2}), i64({}, {2})}},
+          {{with_zeros(), other()}, {{"condition", "equal"}}, {f32({2}, {0, 3}), i64({}, {2})}}};
 }
 
 OP_CASES(is_non_decreasing) {
@@ -172,13 +172,13 @@ OP_CASES(is_strictly_increasing) {
           {{f32({}, {1})}, {}, {verdict(true)}}};
 }
 OP_CASES(is_numeric_tensor) {
-  return {{{matrix()}, {}, {verdict(true)}}, {{verdict(true)}, {}, {verdict(false)}}};
+  return {{{with_zeros()}, {}, {verdict(true)}}, {{verdict(true)}, {}, {verdict(false)}}};
 }
 OP_CASES(is_max) {
   return {{{i32({2, 2, 2}, {1, 5, 9, 0, 5, 2, 3, 4})},
            {{"axes", IntList{0, 2}}},
            {i32({2, 2, 2}, {0, 1, 1, 0, 0, 0, 0, 0})}},
-          {{matrix()}, {}, {f32({2, 3}, {0, 0, 1, 0, 0, 0})}}};
+          {{with_zeros()}, {}, {f32({2, 3}, {0, 0, 1, 0, 0, 0})}}};
 }
 OP_CASES(histogram) {
   return {{{numbered({7})}, {{"bins", 3}}, {i64({3}, {2, 2, 3})}},
@@ -207,7 +207,7 @@ OP_CASES(set_range) {
           {{x}, {}, {f32({3}, {0, 0.5, 0})}}};
 }
 OP_CASES(axpy) {
-  return {{{other(), matrix()}, {{"alpha", 2.0}}, {f32({2, 3}, {0, 4, 9, 2, 6, 6})}}};
+  return {{{other(), with_zeros()}, {{"alpha", 2.0}}, {f32({2, 3}, {0, 4, 9, 2, 6, 6})}}};
 }
 
 OP_CASES(clip_by_norm) {
@@ -234,7 +234,7 @@ OP_CASES(tear) {
            {i32({2, 2}, {1, 2, 5, 6}), i32({2, 2}, {3, 4, 7, 8})}}};
 }
 OP_CASES(shapes_of) {
-  return {{{matrix(), other()}, {}, {i64({2}, {2, 3}), i64({1}, {3})}}};
+  return {{{with_zeros(), other()}, {}, {i64({2}, {2, 3}), i64({1}, {3})}}};
 }
 OP_CASES(evaluate_reduction_shape) {
   return {{{i32({3}, {4, 5, 6}), i32({1}, {-2})}, {}, {i64({2}, {4, 6})}},

@@ -7,10 +7,6 @@
 namespace ndops::test {
 namespace {
 
-Tensor u8(const Shape& shape, const std::vector<double>& values) {
-  return tensor_of(DType::uint8, shape, values);
-}
-
 OP_CASES(warp_affine) {
   const Tensor image = u8({2, 3}, {10, 20, 30, 40, 50, 60});
   const Tensor half_right = f32({2, 3}, {1, 0, 0.5, 0, 1, 0});

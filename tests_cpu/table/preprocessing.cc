@@ -3,10 +3,6 @@
 namespace ndops::test {
 namespace {
 
-Tensor u8(const Shape& shape, const std::vector<double>& values) {
-  return tensor_of(DType::uint8, shape, values);
-}
-
 OP_CASES(letterbox) {
   const Tensor wide = u8({2, 4}, {0, 4, 8, 12, 8, 12, 16, 20});
   return {

@@ -1,13 +1,10 @@
 #include <cmath>
 #include <limits>
 
-#include "tests_cpu/table/op_table.h"
+#include "tests_cpu/table/literals.h"
 
 namespace ndops::test {
 namespace {
-
-constexpr float kInf = std::numeric_limits<float>::infinity();
-constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 
 Tensor matrix() {
   return Tensor::of<float>({1, -2, 4, -5, 6, 2}, {2, 3});

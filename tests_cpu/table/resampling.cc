@@ -1,15 +1,7 @@
-#include "tests_cpu/table/op_table.h"
+#include "tests_cpu/table/literals.h"
 
 namespace ndops::test {
 namespace {
-
-Tensor floats(const Shape& shape, const std::vector<double>& values) {
-  return tensor_of(DType::float32, shape, values);
-}
-
-Tensor bytes(const Shape& shape, const std::vector<double>& values) {
-  return tensor_of(DType::uint8, shape, values);
-}
 
 /// One row of one channel, resized to as many pixels as `expected` has.
 OpCase row_case(const std::vector<double>& row, Attributes attributes,
@@ -24,23 +16,23 @@ OpCase row_case(const std::vector<double>& row, Attributes attributes,
 }  // namespace
 
 OP_CASES(resize) {
-  const Tensor ramp = floats({4}, {0, 8, 16, 24});
+  const Tensor ramp = f32({4}, {0, 8, 16, 24});
   const auto on_ramp = [&](const Attributes& attributes, const std::vector<double>& expected) {
-    return OpCase{{ramp}, attributes, {floats({std::ssize(expected)}, expected)}, 1e-5};
+    return OpCase{{ramp}, attributes, {f32({std::ssize(expected)}, expected)}, 1e-5};
   };
   const Attribute linear{"method", "linear"};
-  return {{{bytes({2, 2}, {1, 2, 3, 4}), Tensor(), Tensor::of<float>({1.5, 2})},
+  return {{{u8({2, 2}, {1, 2, 3, 4}), Tensor(), Tensor::of<float>({1.5, 2})},
            {},
-           {bytes({3, 4}, {1, 1, 2, 2, 1, 1, 2, 2, 3, 3, 4, 4})}},
-          {{floats({2, 1, 2}, {0, 4, 8, 12}), Tensor::of<int64_t>({4, 1})},
+           {u8({3, 4}, {1, 1, 2, 2, 1, 1, 2, 2, 3, 3, 4, 4})}},
+          {{f32({2, 1, 2}, {0, 4, 8, 12}), Tensor::of<int64_t>({4, 1})},
            {linear, {"axes", IntList{-1, 0}}},
-           {floats({1, 1, 4}, {4, 5, 7, 8})}},
+           {f32({1, 1, 4}, {4, 5, 7, 8})}},
           {{Tensor::of<int16_t>({-7, 0, 7})},
            {linear, {"sizes", 9}, {"transform", "align_corners"}},
            {Tensor::of<int16_t>({-7, -5, -4, -2, 0, 2, 4, 5, 7})}},
-          {{floats({2, 4}, {0, 1, 2, 3, 4, 5, 6, 7})},
+          {{f32({2, 4}, {0, 1, 2, 3, 4, 5, 6, 7})},
            {{"sizes", IntList{2, 2}}, {"aspect_policy", "not_larger"}},
-           {floats({1, 2}, {0, 2})}},
+           {f32({1, 2}, {0, 2})}},
           on_ramp({{"scales", 0.6}, {"transform", "asymmetric"}, {"nearest_mode", "by_scale"}},
                   {0, 16}),
           on_ramp({{"sizes", 2}, {"transform", "tf_half_pixel_for_nn"}}, {8, 24}),
@@ -67,40 +59,38 @@ OP_CASES(resample) {
                            const std::vector<double>& expected) {
     return row_case(row, {{"like", like}, {"method", method}}, expected, DType::uint8);
   };
-  return {of_bytes("pillow", "linear", {0, 70, 140, 210}, {50, 160}),
-          of_bytes("opencv", "linear", {0, 70, 140, 210}, {35, 175}),
-          of_bytes("pillow", "nearest", {1, 2, 3, 4}, {2, 4}),
-          of_bytes("opencv", "nearest", {1, 2, 3, 4}, {1, 3}),
-          of_bytes("torch", "nearest", {1, 2, 3, 4}, {1, 3}),
-          of_bytes("pillow", "area", {0, 30, 90}, {15, 90}),
-          of_bytes("opencv", "area", {0, 30, 90}, {10, 70}),
-          of_bytes("torch", "area", {0, 30, 90}, {15, 60}),
-          of_bytes("tensorflow", "area", {0, 30, 90}, {10, 70}),
-          of_bytes("opencv", "area", {0, 30}, {0, 15, 30}),
-          // The weights are -3, 19, 19, -3 thirty-seconds, and the overshoot saturates.
-          of_bytes("opencv", "cubic", {0, 0, 255, 255}, {0, 255}),
-          of_bytes("torch", "cubic", {0, 32, 64, 96}, {13, 83}),
-          // A clear pixel lends no colour.
-          {{bytes({1, 2, 2}, {200, 255, 10, 0})},
-           {{"size", IntList{1, 1}}},
-           {bytes({1, 1, 2}, {199, 128})}}};
+  return {
+      of_bytes("pillow", "linear", {0, 70, 140, 210}, {50, 160}),
+      of_bytes("opencv", "linear", {0, 70, 140, 210}, {35, 175}),
+      of_bytes("pillow", "nearest", {1, 2, 3, 4}, {2, 4}),
+      of_bytes("opencv", "nearest", {1, 2, 3, 4}, {1, 3}),
+      of_bytes("torch", "nearest", {1, 2, 3, 4}, {1, 3}),
+      of_bytes("pillow", "area", {0, 30, 90}, {15, 90}),
+      of_bytes("opencv", "area", {0, 30, 90}, {10, 70}),
+      of_bytes("torch", "area", {0, 30, 90}, {15, 60}),
+      of_bytes("tensorflow", "area", {0, 30, 90}, {10, 70}),
+      of_bytes("opencv", "area", {0, 30}, {0, 15, 30}),
+      // The weights are -3, 19, 19, -3 thirty-seconds, and the overshoot saturates.
+      of_bytes("opencv", "cubic", {0, 0, 255, 255}, {0, 255}),
+      of_bytes("torch", "cubic", {0, 32, 64, 96}, {13, 83}),
+      // A clear pixel lends no colour.
+      {{u8({1, 2, 2}, {200, 255, 10, 0})}, {{"size", IntList{1, 1}}}, {u8({1, 1, 2}, {199, 128})}}};
 }
 
 OP_CASES(gaussian_blur) {
-  return {
-      {{floats({2, 3}, {16, 0, 0, 0, 0, 0})}, {{"size", 3}}, {floats({2, 3}, {4, 2, 0, 4, 2, 0})}},
-      // The weights are 0.274, 0.452 and 0.274.
-      {{bytes({1, 5, 1}, {0, 0, 100, 0, 0})},
-       {{"size", IntList{1, 3}}, {"sigma", 1}},
-       {bytes({1, 5, 1}, {0, 27, 45, 27, 0})}}};
+  return {{{f32({2, 3}, {16, 0, 0, 0, 0, 0})}, {{"size", 3}}, {f32({2, 3}, {4, 2, 0, 4, 2, 0})}},
+          // The weights are 0.274, 0.452 and 0.274.
+          {{u8({1, 5, 1}, {0, 0, 100, 0, 0})},
+           {{"size", IntList{1, 3}}, {"sigma", 1}},
+           {u8({1, 5, 1}, {0, 27, 45, 27, 0})}}};
 }
 
 OP_CASES(resize_bilinear) {
   return {row_case({0, 12}, {}, {0, 6, 12, 12}),
           row_case({0, 12}, {{"align_corners", true}}, {0, 4, 8, 12}),
-          {{bytes({1, 2, 1, 1}, {0, 2}), Tensor::of<int32_t>({4, 1})},
+          {{u8({1, 2, 1, 1}, {0, 2}), Tensor::of<int32_t>({4, 1})},
            {{"half_pixel_centers", true}},
-           {floats({1, 4, 1, 1}, {0, 0.5, 1.5, 2})}}};
+           {f32({1, 4, 1, 1}, {0, 0.5, 1.5, 2})}}};
 }
 
 OP_CASES(resize_bicubic) {
@@ -125,9 +115,9 @@ OP_CASES(image_resize) {
           row_case({0, 1}, {{"method", "gaussian"}}, {0.119203, 0.880797}),
           // 1, 16 and 1 eighteenths.
           row_case({0, 18, 0}, {{"method", "mitchellcubic"}}, {18.0 / 17, 16, 18.0 / 17}),
-          {{bytes({2, 4, 1}, {0, 1, 2, 3, 4, 5, 6, 7})},
+          {{u8({2, 4, 1}, {0, 1, 2, 3, 4, 5, 6, 7})},
            {{"size", IntList{2, 2}}, {"preserve_aspect_ratio", true}, {"method", "nearest"}},
-           {floats({1, 2, 1}, {5, 7})}}};
+           {f32({1, 2, 1}, {5, 7})}}};
 }
 
 OP_CASES(resize_images) {
@@ -136,82 +126,82 @@ OP_CASES(resize_images) {
 }
 
 OP_CASES(upsampling2d) {
-  const Tensor x = floats({1, 2, 1, 2}, {1, 2, 3, 4});
-  return {{{x}, {{"factors", IntList{1, 2}}}, {floats({1, 2, 2, 2}, {1, 2, 1, 2, 3, 4, 3, 4})}},
+  const Tensor x = f32({1, 2, 1, 2}, {1, 2, 3, 4});
+  return {{{x}, {{"factors", IntList{1, 2}}}, {f32({1, 2, 2, 2}, {1, 2, 1, 2, 3, 4, 3, 4})}},
           {{x},
            {{"factors", IntList{1, 2}}, {"data_format", "channels_first"}},
-           {floats({1, 2, 1, 4}, {1, 1, 2, 2, 3, 3, 4, 4})}}};
+           {f32({1, 2, 1, 4}, {1, 1, 2, 2, 3, 3, 4, 4})}}};
 }
 
 OP_CASES(upsampling3d) {
-  return {{{bytes({1, 1, 2, 1, 1}, {1, 2})},
+  return {{{u8({1, 1, 2, 1, 1}, {1, 2})},
            {{"factors", 2}},
-           {bytes({1, 2, 4, 2, 1}, {1, 1, 1, 1, 2, 2, 2, 2, 1, 1, 1, 1, 2, 2, 2, 2})}}};
+           {u8({1, 2, 4, 2, 1}, {1, 1, 1, 1, 2, 2, 2, 2, 1, 1, 1, 1, 2, 2, 2, 2})}}};
 }
 
 OP_CASES(grid_sample) {
-  const Tensor x = floats({1, 1, 2, 2}, {0, 4, 8, 12});
-  const Tensor grid = floats({1, 1, 3, 2}, {0, -0.5, 1, 0.5, 2.5, -0.5});
-  const auto row = [](const std::vector<double>& values) { return floats({1, 1, 1, 3}, values); };
+  const Tensor x = f32({1, 1, 2, 2}, {0, 4, 8, 12});
+  const Tensor grid = f32({1, 1, 3, 2}, {0, -0.5, 1, 0.5, 2.5, -0.5});
+  const auto row = [](const std::vector<double>& values) { return f32({1, 1, 1, 3}, values); };
   return {{{x, grid}, {}, {row({2, 6, 0})}},
           {{x, grid}, {{"padding", "border"}}, {row({2, 12, 4})}},
           {{x, grid}, {{"padding", "reflection"}}, {row({2, 12, 0})}},
           {{x, grid}, {{"padding", "reflection"}, {"align_corners", true}}, {row({4, 10, 3})}},
           {{x, grid}, {{"method", "nearest"}, {"align_corners", true}}, {row({0, 12, 0})}},
-          {{floats({1, 1, 4}, {0, 32, 0, 64}), floats({1, 1, 1}, {0})},
+          {{f32({1, 1, 4}, {0, 32, 0, 64}), f32({1, 1, 1}, {0})},
            {{"method", "cubic"}},
-           {floats({1, 1, 1}, {13})}}};
+           {f32({1, 1, 1}, {13})}}};
 }
 
 OP_CASES(affine_grid) {
-  const Tensor theta = floats({1, 2, 3}, {2, 0, 1, 1, 1, 0});
+  const Tensor theta = f32({1, 2, 3}, {2, 0, 1, 1, 1, 0});
   return {{{theta, Tensor::of<int64_t>({1, 3, 2, 2})},
            {},
-           {floats({1, 2, 2, 2}, {0, -1, 2, 0, 0, 0, 2, 1})}},
+           {f32({1, 2, 2, 2}, {0, -1, 2, 0, 0, 0, 2, 1})}},
           {{theta},
            {{"size", IntList{1, 3, 1, 2}}, {"align_corners", true}},
-           {floats({1, 1, 2, 2}, {-1, -1, 3, 1})}}};
+           {f32({1, 1, 2, 2}, {-1, -1, 3, 1})}}};
 }
 
 OP_CASES(crop_and_resize) {
-  const std::vector<Tensor> inputs{bytes({2, 2, 2, 1}, {0, 0, 0, 0, 0, 4, 8, 12}),
-                                   floats({2, 4}, {0, 1, 1, 0, 0, 0.5, 0, 1.5}),
+  const std::vector<Tensor> inputs{u8({2, 2, 2, 1}, {0, 0, 0, 0, 0, 4, 8, 12}),
+                                   f32({2, 4}, {0, 1, 1, 0, 0, 0.5, 0, 1.5}),
                                    Tensor::of<int32_t>({1, 1})};
   return {{inputs,
            {{"size", IntList{1, 3}}, {"extrapolation_value", -1}},
-           {floats({2, 1, 3, 1}, {8, 6, 4, 2, 4, -1})}},
+           {f32({2, 1, 3, 1}, {8, 6, 4, 2, 4, -1})}},
           {inputs,
            {{"size", IntList{1, 3}}, {"method", "nearest"}},
-           {floats({2, 1, 3, 1}, {12, 12, 8, 4, 4, 0})}}};
+           {f32({2, 1, 3, 1}, {12, 12, 8, 4, 4, 0})}}};
 }
 
 OP_CASES(roi_align) {
-  const std::vector<Tensor> inputs{floats({1, 1, 2, 4}, {0, 4, 8, 12, 16, 20, 24, 28}),
-                                   floats({1, 4}, {0, 0, 4, 2}), Tensor::of<int64_t>({0})};
-  return {{inputs, {{"size", IntList{1, 2}}}, {floats({1, 1, 1, 2}, {10, 18})}},
-          {inputs, {{"size", IntList{1, 2}}, {"pooling", "max"}}, {floats({1, 1, 1, 2}, {20, 28})}},
+  const std::vector<Tensor> inputs{f32({1, 1, 2, 4}, {0, 4, 8, 12, 16, 20, 24, 28}),
+                                   f32({1, 4}, {0, 0, 4, 2}), Tensor::of<int64_t>({0})};
+  return {{inputs, {{"size", IntList{1, 2}}}, {f32({1, 1, 1, 2}, {10, 18})}},
+          {inputs, {{"size", IntList{1, 2}}, {"pooling", "max"}}, {f32({1, 1, 1, 2}, {20, 28})}},
           {inputs,
            {{"size", 1}, {"aligned", false}, {"spatial_scale", 0.5}, {"sampling_ratio", 1}},
-           {floats({1, 1, 1, 1}, {12})}}};
+           {f32({1, 1, 1, 1}, {12})}}};
 }
 
 OP_CASES(deformable_conv2d) {
-  const Tensor x = floats({1, 2, 2, 2}, {0, 4, 8, 12, 1, 1, 1, 1});
-  return {{{x, floats({1, 2, 1, 1}, {1, 100}), floats({1, 2, 2, 2}, {0.5, 0, 0, 0, 0, 0.5, 1, -9})},
+  const Tensor x = f32({1, 2, 2, 2}, {0, 4, 8, 12, 1, 1, 1, 1});
+  return {{{x, f32({1, 2, 1, 1}, {1, 100}), f32({1, 2, 2, 2}, {0.5, 0, 0, 0, 0, 0.5, 1, -9})},
            {},
-           {floats({1, 1, 2, 2}, {104, 52, 112, 0})}},
-          {{x, floats({2, 1, 1, 1}, {1, 3}), floats({1, 4, 1, 1}, {1, 1, -0.5, 0}),
-            floats({2}, {10, 20}), floats({1, 2, 1, 1}, {0.5, 2})},
+           {f32({1, 1, 2, 2}, {104, 52, 112, 0})}},
+          {{x, f32({2, 1, 1, 1}, {1, 3}), f32({1, 4, 1, 1}, {1, 1, -0.5, 0}), f32({2}, {10, 20}),
+            f32({1, 2, 1, 1}, {0.5, 2})},
            {{"groups", 2}, {"offset_groups", 2}, {"strides", 2}},
-           {floats({1, 2, 1, 1}, {16, 23})}}};
+           {f32({1, 2, 1, 1}, {16, 23})}}};
 }
 
 OP_CASES(extract_image_patches) {
-  const Tensor images = bytes({1, 2, 2, 1}, {1, 2, 3, 4});
-  return {{{images}, {{"kernel", IntList{2, 1}}}, {bytes({1, 1, 2, 2}, {1, 3, 2, 4})}},
+  const Tensor images = u8({1, 2, 2, 1}, {1, 2, 3, 4});
+  return {{{images}, {{"kernel", IntList{2, 1}}}, {u8({1, 1, 2, 2}, {1, 3, 2, 4})}},
           {{images},
            {{"kernel", 2}, {"padding_mode", "same"}, {"strides", IntList{2, 1}}},
-           {bytes({1, 1, 2, 4}, {1, 2, 3, 4, 2, 0, 4, 0})}}};
+           {u8({1, 1, 2, 4}, {1, 2, 3, 4, 2, 0, 4, 0})}}};
 }
 
 }  // namespace ndops::test

@@ -1,11 +1,9 @@
 #include <limits>
 
-#include "tests_cpu/table/op_table.h"
+#include "tests_cpu/table/literals.h"
 
 namespace ndops::test {
 namespace {
-
-constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 
 Tensor with_ties() {
   return Tensor::of<int32_t>({3, -1, 3, 0, 5, -2}, {2, 3});

@@ -1,20 +1,16 @@
 #include <cmath>
 
-#include "tests_cpu/table/op_table.h"
+#include "tests_cpu/table/literals.h"
 
 namespace ndops::test {
 namespace {
 
-Tensor floats(const Shape& shape, const std::vector<float>& values) {
-  return Tensor::of(values, shape);
-}
-
 /// 1 2 3 4 5 -6 along the last of `rank` spatial axes, and a kernel for that axis alone.
-OpCase pooled_line(int rank, Attributes attributes, const std::vector<float>& expected) {
-  const auto line = [&](const std::vector<float>& values) {
+OpCase pooled_line(int rank, Attributes attributes, const std::vector<double>& expected) {
+  const auto line = [&](const std::vector<double>& values) {
     Shape shape = Shape::filled(rank + 2, 1);
     shape[rank] = std::ssize(values);
-    return floats(shape, values);
+    return f32(shape, values);
   };
   IntList kernel(rank, 1);
   kernel.back() = 4;
@@ -42,14 +38,14 @@ std::vector<OpCase> norm_pooling_cases(int rank) {
 }  // namespace
 
 OP_CASES(reduce_window) {
-  const Tensor x = floats({2, 3}, {1, 5, 2, 4, 3, 6});
-  return {{{x}, {{"reducer", "max"}, {"window", "size=2x2"}}, {floats({1, 2}, {5, 6})}},
+  const Tensor x = f32({2, 3}, {1, 5, 2, 4, 3, 6});
+  return {{{x}, {{"reducer", "max"}, {"window", "size=2x2"}}, {f32({1, 2}, {5, 6})}},
           {{x},
            {{"reducer", "min"}, {"window", "size=1x3 pad=0_0x1_1"}},
-           {floats({2, 3}, {1, 1, 2, 3, 3, 3})}},
+           {f32({2, 3}, {1, 1, 2, 3, 3, 3})}},
           {{x},
            {{"reducer", "sum"}, {"window", "size=2x1 pad=0_0x0_-1 lhs_dilate=1x2"}},
-           {floats({1, 4}, {5, 0, 8, 0})}}};
+           {f32({1, 4}, {5, 0, 8, 0})}}};
 }
 
 OP_CASES(maxpool1d) {
@@ -89,41 +85,41 @@ OP_CASES(pnormpool3d) {
 }
 
 OP_CASES(max_pool_with_argmax) {
-  const Tensor x = floats({2, 1, 2, 2}, {1, 7, 7, 3, 8, 2, 0, 9});
+  const Tensor x = f32({2, 1, 2, 2}, {1, 7, 7, 3, 8, 2, 0, 9});
   return {{{x},
            {{"kernel", "1,2"}},
-           {floats({2, 1, 1, 2}, {7, 7, 8, 9}), Tensor::of<int64_t>({2, 1, 0, 3}, {2, 1, 1, 2})}},
+           {f32({2, 1, 1, 2}, {7, 7, 8, 9}), Tensor::of<int64_t>({2, 1, 0, 3}, {2, 1, 1, 2})}},
           {{x},
            {{"kernel", 2}, {"data_format", "channels_first"}, {"include_batch", true}},
-           {floats({2, 1, 1, 1}, {7, 9}), Tensor::of<int64_t>({1, 7}, {2, 1, 1, 1})}}};
+           {f32({2, 1, 1, 1}, {7, 9}), Tensor::of<int64_t>({1, 7}, {2, 1, 1, 1})}}};
 }
 
 OP_CASES(dilation2d) {
-  return {{{floats({1, 2, 2, 1}, {1, 2, 3, 4}), floats({2, 2, 1}, {4, 2, 1, 0})},
+  return {{{f32({1, 2, 2, 1}, {1, 2, 3, 4}), f32({2, 2, 1}, {4, 2, 1, 0})},
            {{"padding_mode", "same"}},
-           {floats({1, 2, 2, 1}, {5, 6, 7, 8})}}};
+           {f32({1, 2, 2, 1}, {5, 6, 7, 8})}}};
 }
 
 OP_CASES(im2col) {
-  return {{{floats({1, 1, 2, 2}, {1, 2, 3, 4})},
+  return {{{f32({1, 1, 2, 2}, {1, 2, 3, 4})},
            {{"kernel", "2,2"}, {"padding", "0,1,0,0"}, {"padding_value", 9}},
-           {floats({1, 1, 2, 2, 1, 2}, {9, 1, 1, 2, 9, 3, 3, 4})}}};
+           {f32({1, 1, 2, 2, 1, 2}, {9, 1, 1, 2, 9, 3, 3, 4})}}};
 }
 
 OP_CASES(col2im) {
-  const Tensor columns = floats({1, 1, 2, 2, 1, 2}, {9, 1, 1, 2, 9, 3, 3, 4});
-  const Tensor image = floats({1, 1, 2, 2}, {2, 2, 6, 4});
+  const Tensor columns = f32({1, 1, 2, 2, 1, 2}, {9, 1, 1, 2, 9, 3, 3, 4});
+  const Tensor image = f32({1, 1, 2, 2}, {2, 2, 6, 4});
   return {{{columns}, {{"size", 2}, {"padding", "0,1,0,0"}}, {image}},
           {{columns, Tensor::of<int64_t>({2, 2})}, {{"padding", "0,1,0,0"}}, {image}}};
 }
 
 OP_CASES(pad) {
-  const Tensor x = floats({3}, {1, 2, 3});
-  const auto continued = [&](const char* mode, const std::vector<float>& expected) {
-    return OpCase{{x}, {{"padding", "1_2"}, {"mode", mode}}, {floats({6}, expected)}};
+  const Tensor x = f32({3}, {1, 2, 3});
+  const auto continued = [&](const char* mode, const std::vector<double>& expected) {
+    return OpCase{{x}, {{"padding", "1_2"}, {"mode", mode}}, {f32({6}, expected)}};
   };
-  return {{{x}, {{"padding", "-1_1_1"}, {"value", 7}}, {floats({5}, {7, 2, 7, 3, 7})}},
-          {{x, Tensor::scalar(8.0F)}, {{"padding", "1_-1"}}, {floats({3}, {8, 1, 2})}},
+  return {{{x}, {{"padding", "-1_1_1"}, {"value", 7}}, {f32({5}, {7, 2, 7, 3, 7})}},
+          {{x, Tensor::scalar(8.0F)}, {{"padding", "1_-1"}}, {f32({3}, {8, 1, 2})}},
           continued("reflect", {2, 1, 2, 3, 2, 1}),
           continued("symmetric", {1, 1, 2, 3, 3, 2}),
           continued("edge", {1, 1, 2, 3, 3, 3}),

@@ -1,6 +1,7 @@
 # The CUDA runtime, CUB and cuBLAS on the host, for tests alone. Whatever links it compiles .cu
 # files as C++.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
+ndops_join_sources(sources)
 add_library(ndops_cuda_emulation OBJECT ${sources})
 target_include_directories(ndops_cuda_emulation SYSTEM PUBLIC include)
 target_include_directories(ndops_cuda_emulation PRIVATE ${PROJECT_SOURCE_DIR}/include)

@@ -209,7 +209,7 @@ void rotary_embedding(Node& node) {
   node.set_output(merged ? node.op("reshape_as", {y, x}) : y);
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kAttentionRules{
     {"Attention", [](Node& node) { Attention(node).translate(); }},
     {"RotaryEmbedding", rotary_embedding},
 };

@@ -22,7 +22,7 @@ void identity(Node& node) {
   node.set_binding(0, node.binding(0));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kConstantsRules{
     {"Constant", [](Node& node) { node.set_output(constant_value(node)); }},
     {"Identity", identity},
 };

@@ -272,7 +272,7 @@ void sequence_map(Node& node) {
   node.set_outputs(state);
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kControlFlowRules{
     {"If", if_rule},
     {"Loop", [](Node& node) { Loop(node).add(); }},
     {"Scan", scan},

@@ -143,7 +143,7 @@ void conv(Node& node) {
   node.set_output(add_convolution(node, node.input(0), node.input(1), node.optional_input(2)));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kConvolutionRules{
     {"Conv", conv},
     {"ConvTranspose", [](Node& node) { node.set_output(Transposed(node).add()); }},
 };

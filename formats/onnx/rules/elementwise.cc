@@ -162,7 +162,7 @@ void bit_cast(Node& node) {
   node.set_output(node.op("bitcast", node.inputs(), {{"dtype", to}}));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kElementwiseRules{
     {"Sin", same_inputs("sin")},
     {"Cos", same_inputs("cos")},
     {"Tan", same_inputs("tan")},

@@ -177,7 +177,7 @@ void image_decoder(Node& node) {
   node.set_output(format == "BGR" ? node.op("reverse", {image}, {{"axes", 2}}) : image);
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kImageRules{
     {"AffineGrid", affine_grid},
     {"DeformConv", deform_conv},
     {"GridSample", grid_sample},

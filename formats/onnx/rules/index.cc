@@ -16,7 +16,7 @@ void gather_nd(Node& node) {
       node.op("gather_nd", node.inputs(), {{"batch_dims", node.int_attr("batch_dims", 0)}}));
 }
 
-Attribute reduction(Node& node) {
+Attribute scatter_reduction(Node& node) {
   return {
       "reduction",
       node.choice_attr(
@@ -26,11 +26,11 @@ Attribute reduction(Node& node) {
 
 void scatter_elements(Node& node) {
   node.set_output(node.op("scatter_elements", node.inputs(),
-                          {{"axis", node.int_attr("axis", 0)}, reduction(node)}));
+                          {{"axis", node.int_attr("axis", 0)}, scatter_reduction(node)}));
 }
 
 void scatter_nd(Node& node) {
-  node.set_output(node.op("scatter_nd_update", node.inputs(), {reduction(node)}));
+  node.set_output(node.op("scatter_nd_update", node.inputs(), {scatter_reduction(node)}));
 }
 
 void tensor_scatter(Node& node) {
@@ -127,7 +127,7 @@ void eye_like(Node& node) {
       {{"diagonal", node.int_attr("k", 0)}, {"dtype", node.dtype_attr("dtype", node.dtype(x))}}));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kIndexRules{
     {"Compress", compress},
     {"ConstantOfShape", constant_of_shape},
     {"EyeLike", eye_like},

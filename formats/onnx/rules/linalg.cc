@@ -64,7 +64,7 @@ void qlinear_matmul(Node& node) {
   requantize(node, sums, a_scale, node.input(4));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kLinalgRules{
     {"ConvInteger", conv_integer},
     {"Det", same_inputs("matrix_determinant")},
     {"Einsum", einsum},

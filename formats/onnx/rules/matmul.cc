@@ -31,7 +31,7 @@ void gemm(Node& node) {
   node.set_output(node.cast(y, dtype));
 }
 
-const Rules::Registration kRules{{"Gemm", gemm}, {"MatMul", same_inputs("matmul")}};
+const Rules::Registration kMatmulRules{{"Gemm", gemm}, {"MatMul", same_inputs("matmul")}};
 
 }  // namespace
 }  // namespace ndops::onnx

@@ -131,7 +131,7 @@ void lrn(Node& node) {
                            {"beta", node.float_attr("beta", 0.75)}}));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kNormRules{
     {"BatchNormalization", batch_normalization},
     {"GroupNormalization", group_normalization},
     {"Hardmax", along_axis("hardmax")},

@@ -60,7 +60,7 @@ void lp_pool(Node& node) {
   Pooling(node).add("pnorm", {{"p", node.int_attr("p", 2)}});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kPoolingRules{
     {"AveragePool", average_pool}, {"LpPool", lp_pool}, {"MaxPool", max_pool}};
 
 }  // namespace

@@ -35,7 +35,7 @@ void dequantize(Node& node) {
   node.set_output(node.cast(node.op("dequantize_linear", inputs, granularity(node)), dtype));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kQuantizationRules{
     {"QuantizeLinear", quantize},
     {"DequantizeLinear", dequantize},
     {"DynamicQuantizeLinear", same_inputs("dynamic_quantize_linear")},

@@ -49,7 +49,7 @@ void multinomial(Node& node) {
   node.set_output(node.op("random_multinomial", {node.input(0)}, attributes));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kRandomRules{
     {"Bernoulli", bernoulli},     {"Multinomial", multinomial}, {"RandomNormal", normal},
     {"RandomNormalLike", normal}, {"RandomUniform", uniform},   {"RandomUniformLike", uniform},
 };

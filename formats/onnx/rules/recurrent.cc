@@ -22,7 +22,7 @@ std::string our_activations(const std::vector<std::string>& names) {
   return text;
 }
 
-void add_layer(Node& node, std::string_view op, Attributes attributes) {
+void add_recurrent_layer(Node& node, std::string_view op, Attributes attributes) {
   const bool batch_first = node.bool_attr("layout", false);
   attributes.push_back({"batch_first", batch_first});
   attributes.push_back({"direction", node.choice_attr("direction", "forward",
@@ -69,19 +69,20 @@ void add_layer(Node& node, std::string_view op, Attributes attributes) {
 }
 
 void gru(Node& node) {
-  add_layer(node, "gru_layer", {{"reset_after", node.bool_attr("linear_before_reset", false)}});
+  add_recurrent_layer(node, "gru_layer",
+                      {{"reset_after", node.bool_attr("linear_before_reset", false)}});
 }
 
 void lstm(Node& node) {
-  add_layer(
+  add_recurrent_layer(
       node, "lstm_layer",
       {{"gate_order", std::string("iofg")}, {"coupled", node.bool_attr("input_forget", false)}});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kRecurrentRules{
     {"GRU", gru},
     {"LSTM", lstm},
-    {"RNN", [](Node& node) { add_layer(node, "rnn_layer", {}); }},
+    {"RNN", [](Node& node) { add_recurrent_layer(node, "rnn_layer", {}); }},
 };
 
 }  // namespace

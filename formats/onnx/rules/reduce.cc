@@ -92,7 +92,7 @@ void cross_entropy_loss(Node& node) {
   node.set_output(1, scores);
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kReduceRules{
     {"ArgMax", index_reduction("argmax")},
     {"ArgMin", index_reduction("argmin")},
     {"CumProd", cumulative("cumprod")},

@@ -46,7 +46,7 @@ void optional_get_element(Node& node) {
   node.set_output(node.binding(0).value);
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kSequencesRules{
     {"ConcatFromSequence", concat_from_sequence},
     {"Optional", optional},
     {"OptionalGetElement", optional_get_element},

@@ -37,7 +37,7 @@ void concat(Node& node) {
   node.set_output(node.op("concat", node.inputs(), {{"axis", axis}}));
 }
 
-void split(Node& node) {
+void emit_split(Node& node) {
   const int count = node.output_count();
   const bool uneven = node.has_attr("num_outputs");
   REQUIRE_TRUE(node.int_attr("num_outputs", count) == count,
@@ -132,7 +132,7 @@ void col2im(Node& node) {
                            {"padding", node.has_attr("pads") ? pads : IntList{0}}}));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kShapeRules{
     {"CenterCropPad", center_crop_pad},
     {"Col2Im", col2im},
     {"Concat", concat},
@@ -146,7 +146,7 @@ const Rules::Registration kRules{
     {"Size", same_inputs("size")},
     {"Slice", slice},
     {"SpaceToDepth", with_blocks("space_to_depth")},
-    {"Split", split},
+    {"Split", emit_split},
     {"Squeeze", with_axes("squeeze")},
     {"Tile", same_inputs("tile")},
     {"Transpose", transpose},

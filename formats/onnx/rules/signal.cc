@@ -54,7 +54,7 @@ void tf_idf_vectorizer(Node& node) {
                            {"binary", mode == "IDF"}}));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kSignalRules{
     {"BlackmanWindow", window("blackman_window")},
     {"DFT", dft},
     {"HammingWindow", window("hamming_window", {{"alpha", 25.0 / 46}})},

@@ -55,7 +55,7 @@ void split_list(Node& node) {
   node.emit("list_split", {node.input(1), node.input(2)});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kControlRules{
     {"Assert", assertion},
     {"create_list", create_list},
     {"gather_list", gather_list},

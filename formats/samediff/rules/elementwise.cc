@@ -45,7 +45,7 @@ DType dtype_argument(const Node& node) {
 }
 
 /// Below the cutoff the result is the cutoff, not 0.
-void relu(Node& node, bool is_capped) {
+void emit_relu(Node& node, bool is_capped) {
   const double cutoff = node.float_arg(0, 0);
   if (cutoff == 0) return node.emit(is_capped ? "relu6" : "relu", {node.input(0)});
   Attributes bounds{{"min", cutoff}};
@@ -123,7 +123,7 @@ void axpy(Node& node) {
   node.emit("add", {node.op("multiply", {x, factor}), node.input(1)});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kElementwiseRules{
     {"Floor", direct("floor")},
     {"Log1p", on_floats("log1p")},
     {"Pow", direct("pow")},
@@ -192,8 +192,8 @@ const Rules::Registration kRules{
     {"rationaltanh", on_floats("rational_tanh")},
     {"realdiv", division("divide")},
     {"rectifiedtanh", on_floats("rectified_tanh")},
-    {"relu", [](Node& node) { relu(node, false); }},
-    {"relu6", [](Node& node) { relu(node, true); }},
+    {"relu", [](Node& node) { emit_relu(node, false); }},
+    {"relu6", [](Node& node) { emit_relu(node, true); }},
     {"reversedivide", division("reverse_divide")},
     {"reversemod", direct("reverse_mod")},
     {"reversesubtract", direct("reverse_subtract")},

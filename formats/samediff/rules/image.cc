@@ -54,7 +54,7 @@ void rgb_to_gray(Node& node) {
 
 const Positions kSuppression{"max_output_size", "iou_threshold score_threshold"};
 
-const Rules::Registration kRules{
+const Rules::Registration kImageRules{
     {"adjust_contrast", direct("adjust_contrast", {.floats = "factor"})},
     {"adjust_contrast_v2", direct("adjust_contrast_v2", {.floats = "factor"})},
     {"adjust_hue", direct("adjust_hue", {"axis", "delta"})},

@@ -113,7 +113,7 @@ void string_split(Node& node) {
   node.set_outputs({node.op("reshape", {results[0]}, {{"shape", -1}}), results[1]});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kIndexingRules{
     {"bincount", bincount},
     {"compat_sparse_to_dense", sparse_to_dense},
     {"compat_string_split", string_split},

@@ -128,7 +128,7 @@ Rules::Rule replace_where(int tested) {
   });
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kLegacyBinaryRules{
     {"binary AMaxPairwise", by_magnitude("greater")},
     {"binary AMinPairwise", by_magnitude("less")},
     {"binary Add", applied("add")},

@@ -5,9 +5,9 @@
 namespace ndops::samediff {
 namespace {
 
-using Formula = std::function<Value(const Node& node, Value x)>;
+using UnaryFormula = std::function<Value(const Node& node, Value x)>;
 
-Rules::Rule formula(Formula apply) {
+Rules::Rule unary_formula(UnaryFormula apply) {
   return [apply = std::move(apply)](Node& node) { node.set_output(apply(node, node.input(0))); };
 }
 
@@ -59,7 +59,7 @@ Value is_inf_or_nan(const Node& node, Value /*x*/) {
 }
 
 Rules::Rule compared_with_zero(std::string_view op) {
-  return formula(
+  return unary_formula(
       [op](const Node& node, Value x) { return node.op(op, {x, node.scalar_like(0, x)}); });
 }
 
@@ -81,7 +81,7 @@ void linspace(Node& node) {
   node.emit("lin_space", {number(0), stop, count}, {{"dtype", node.output_dtype(DType::float32)}});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kLegacyUnaryRules{
     {"random Linspace", linspace},
     {"unary ACos", floats("acos")},
     {"unary ACosh", floats("acosh")},
@@ -90,12 +90,12 @@ const Rules::Registration kRules{
     {"unary ATan", floats("atan")},
     {"unary ATanh", floats("atanh")},
     {"unary Abs", same("abs")},
-    {"unary Affine", formula(affine)},
-    {"unary Assign", formula(itself)},
+    {"unary Affine", unary_formula(affine)},
+    {"unary Assign", unary_formula(itself)},
     {"unary Ceiling", same("ceil")},
     {"unary ClipByValue", direct("clip", {.floats = "min max"})},
-    {"unary CompareAndSetTransform", formula(compare_and_set)},
-    {"unary Copy", formula(itself)},
+    {"unary CompareAndSetTransform", unary_formula(compare_and_set)},
+    {"unary Copy", unary_formula(itself)},
     {"unary Cosh", floats("cosh")},
     {"unary Cosine", floats("cos")},
     {"unary Cube", same("cube")},
@@ -104,13 +104,13 @@ const Rules::Registration kRules{
     {"unary Exp", floats("exp")},
     {"unary Expm1", floats("expm1")},
     {"unary Floor", same("floor")},
-    {"unary GELU", formula(sigmoid_gelu)},
+    {"unary GELU", unary_formula(sigmoid_gelu)},
     {"unary HardSigmoid", floats("hard_sigmoid")},
     {"unary HardTanh", floats("hard_tanh")},
-    {"unary Identity", formula(itself)},
+    {"unary Identity", unary_formula(itself)},
     {"unary IsFinite", floats("is_finite")},
     {"unary IsInf", floats("is_inf")},
-    {"unary IsInfOrNan", formula(is_inf_or_nan)},
+    {"unary IsInfOrNan", unary_formula(is_inf_or_nan)},
     {"unary IsNan", floats("is_nan")},
     {"unary IsNegative", compared_with_zero("less")},
     {"unary IsPositive", compared_with_zero("greater")},
@@ -118,7 +118,7 @@ const Rules::Registration kRules{
     {"unary Log1p", floats("log1p")},
     {"unary LogSigmoid", floats("log_sigmoid")},
     {"unary MatchConditionBool",
-     formula([](const Node& node, Value x) { return meets_condition(node, x, 1); })},
+     unary_formula([](const Node& node, Value x) { return meets_condition(node, x, 1); })},
     {"unary Mish", floats("mish")},
     {"unary Neg", same("neg")},
     {"unary Not", compared_with_zero("equal")},
@@ -132,7 +132,7 @@ const Rules::Registration kRules{
     {"unary Rint", same("round")},
     {"unary Round", same("round_half_away")},
     {"unary SELU", floats("selu")},
-    {"unary ScaledTanh", formula(scaled_tanh)},
+    {"unary ScaledTanh", unary_formula(scaled_tanh)},
     {"unary SetRange", direct("set_range", {.floats = "min max"})},
     {"unary Sigmoid", floats("sigmoid")},
     {"unary Sign", same("sign")},
@@ -143,7 +143,7 @@ const Rules::Registration kRules{
     {"unary Sqrt", floats("sqrt")},
     {"unary Square", same("square")},
     {"unary Stabilize", direct("stabilize", {.floats = "k"})},
-    {"unary StabilizeFP16", formula(stabilize_half)},
+    {"unary StabilizeFP16", unary_formula(stabilize_half)},
     {"unary Swish", floats("silu")},
     {"unary Tan", floats("tan")},
     {"unary Tanh", floats("tanh")},

@@ -67,7 +67,7 @@ void svd(Node& node) {
   node.emit("svd", {node.input(0)}, {{"full_matrices", node.int_arg(0) != 0}});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kLinalgRules{
     {"batched_gemm", batched_gemm},
     {"cholesky", direct("cholesky")},
     {"cross", direct("cross")},

@@ -30,7 +30,7 @@ void softmax_cross_entropy_loss(Node& node) {
   }
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kLossesRules{
     {"absolute_difference_loss", weighted("absolute_difference_loss")},
     {"cosine_distance_loss", weighted("cosine_distance_loss", {"reduction axis"})},
     {"hinge_loss", weighted("hinge_loss")},

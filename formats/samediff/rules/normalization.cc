@@ -76,7 +76,7 @@ Rules::Rule attention(std::string_view op) {
   };
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kNormalizationRules{
     {"batchnorm", batch_norm},
     {"clip_by_global_norm", direct("clip_by_global_norm", {.floats = "limit"})},
     {"clipbyavgnorm", clipping("clip_by_average_norm")},

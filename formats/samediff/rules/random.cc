@@ -92,7 +92,7 @@ void plain_dropout(Node& node) {
   node.emit("select", {kept, x, node.scalar_like(0, x)});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kRandomRules{
     {"dropout", [](Node& node) { node.set_output(dropped(node)); }},
     {"random DropOut", plain_dropout},
     {"random DropOutInverted", [](Node& node) { node.set_output(dropped(node)); }},

@@ -189,7 +189,7 @@ void gru(Node& node) {
   node.emit("squeeze", {y}, {{"axes", 2}});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kRecurrentRules{
     {"dynamic_bidirectional_rnn", simple_rnn("dynamic_bidirectional_rnn", 2)},
     {"dynamic_rnn", simple_rnn("dynamic_rnn", 1)},
     {"gru", gru},

@@ -45,52 +45,52 @@ class Reduction {
   bool keep_dims_ = false;
 };
 
-using Formula = std::function<Value(const Node& node, const Reduction& reduce)>;
+using ReductionFormula = std::function<Value(const Node& node, const Reduction& reduce)>;
 
-Rules::Rule formula(Formula apply) {
+Rules::Rule reduction_formula(ReductionFormula apply) {
   return [apply = std::move(apply)](Node& node) { node.set_output(apply(node, Reduction(node))); };
 }
 
 Rules::Rule of_values(std::string_view op) {
-  return formula(
+  return reduction_formula(
       [op](const Node& node, const Reduction& reduce) { return reduce(op, {node.input(0)}); });
 }
 
 /// Reduces x, or what `map` makes of its elements.
 Rules::Rule of_floats(std::string_view op, std::string_view map = "") {
-  return formula([=](const Node& node, const Reduction& reduce) {
+  return reduction_formula([=](const Node& node, const Reduction& reduce) {
     return reduce(op, {map.empty() ? node.float_input(0) : node.op(map, {node.float_input(0)})});
   });
 }
 
 Rules::Rule of_bools(std::string_view op) {
-  return formula([op](const Node& node, const Reduction& reduce) {
+  return reduction_formula([op](const Node& node, const Reduction& reduce) {
     return reduce(op, {node.cast(node.input(0), DType::boolean)});
   });
 }
 
 Rules::Rule of_pairs(std::string_view op) {
-  return formula([op](const Node& node, const Reduction& reduce) {
+  return reduction_formula([op](const Node& node, const Reduction& reduce) {
     return reduce(op, {node.float_input(0), node.float_input(1)});
   });
 }
 
 Rules::Rule of_matches(std::string_view op) {
-  return formula([op](const Node& node, const Reduction& reduce) {
+  return reduction_formula([op](const Node& node, const Reduction& reduce) {
     return reduce(op, {node.input(0)}, condition_of(node, 1));
   });
 }
 
 /// Whether any element meets the condition, with 0 as the value.
 Rules::Rule any_is(const char* condition) {
-  return formula([condition](const Node& node, const Reduction& reduce) {
+  return reduction_formula([condition](const Node& node, const Reduction& reduce) {
     return reduce("reduce_any",
                   {node.op("meets_condition", {node.input(0)}, {{"condition", condition}})});
   });
 }
 
 Rules::Rule spread(std::string_view op) {
-  return formula([op](const Node& node, const Reduction& reduce) {
+  return reduction_formula([op](const Node& node, const Reduction& reduce) {
     const bool is_corrected = node.operation().type == OpType::custom
                                   ? node.bool_arg(1, node.float_arg(1, 0) != 0)
                                   : node.property("biasCorrected", 1) != 0;
@@ -161,7 +161,7 @@ Rules::Rule cumulative(std::string_view op) {
   };
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kReductionsRules{
     {"argamax", of_values("argamax")},
     {"argamin", of_values("argamin")},
     {"argmax", of_values("argmax")},
@@ -188,7 +188,7 @@ const Rules::Registration kRules{
     {"reduce CountZero", of_values("count_zero")},
     {"reduce Dot", of_pairs("reduce_dot")},
     {"reduce Entropy", of_floats("entropy")},
-    {"reduce EqualsWithEps", formula(all_close)},
+    {"reduce EqualsWithEps", reduction_formula(all_close)},
     {"reduce EuclideanDistance", of_pairs("euclidean_distance")},
     {"reduce FirstIndex", of_matches("first_index")},
     {"reduce IndexAbsoluteMax", of_values("argamax")},
@@ -213,7 +213,7 @@ const Rules::Registration kRules{
     {"reduce Norm2", of_floats("reduce_norm2")},
     {"reduce NormFrobenius", of_floats("reduce_norm2")},
     {"reduce NormMax", of_floats("reduce_norm_max")},
-    {"reduce NormP", formula(p_norm)},
+    {"reduce NormP", reduction_formula(p_norm)},
     {"reduce Prod", of_values("reduce_prod")},
     {"reduce ShannonEntropy", of_floats("shannon_entropy")},
     {"reduce SimpleHammingDistance", of_pairs("hamming_distance")},

@@ -52,7 +52,7 @@ void concat(Node& node) {
 }
 
 /// TensorFlow's nodes have the axis as their first input, and others as their second.
-void split(Node& node) {
+void emit_split(Node& node) {
   const int64_t count = node.int_arg(0);
   REQUIRE_TRUE(count == std::ssize(node.operation().output_names), "it has {} outputs, not {}",
                node.operation().output_names.size(), count);
@@ -200,7 +200,7 @@ Rules::Rule channel_blocks(std::string_view op) {
   };
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kShapeRules{
     {"batch_to_space", square_blocks("batch_to_space")},
     {"batch_to_space_nd", direct("batch_to_space")},
     {"broadcast_dynamic_shape", direct("broadcast_dynamic_shape")},
@@ -239,7 +239,7 @@ const Rules::Registration kRules{
     {"space_to_batch", square_blocks("space_to_batch")},
     {"space_to_batch_nd", direct("space_to_batch")},
     {"space_to_depth", channel_blocks("space_to_depth")},
-    {"split", split},
+    {"split", emit_split},
     {"split_v", direct("split", {"axis"})},
     {"squeeze", direct("squeeze", {"axes..."})},
     {"stack", direct("stack", {"axis"})},

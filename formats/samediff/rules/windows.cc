@@ -153,7 +153,7 @@ Rules::Rule upsampling(int rank) {
   };
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kWindowsRules{
     {"avgpool2d", pooling("avg", 2)},
     {"avgpool3dnew", pooling("avg", 3)},
     {"col2im", col2im},

@@ -68,7 +68,7 @@ void ensure_shape(Node& node) {
   node.set_effect(has_sizes);
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kBasicRules{
     {"Assert", assertion},
     {"Const", constant},
     {"ControlTrigger", nothing},

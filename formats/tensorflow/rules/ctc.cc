@@ -22,7 +22,7 @@ void greedy_decoder(Node& node) {
                     node.op("cast_like", {node.op("neg", {sums}), node.input(0)})});
 }
 
-const Rules::Registration kRules{{"CTCGreedyDecoder", greedy_decoder}};
+const Rules::Registration kCtcRules{{"CTCGreedyDecoder", greedy_decoder}};
 
 }  // namespace
 }  // namespace ndops::tensorflow

@@ -105,7 +105,7 @@ void fake_quant_with_inputs(Node& node) {
   emit_fake_quant(node, node.input(1), node.input(2));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kElementwiseRules{
     {"Sin", direct("sin")},
     {"Cos", direct("cos")},
     {"Tan", direct("tan")},

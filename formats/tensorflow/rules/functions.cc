@@ -77,7 +77,7 @@ void while_loop(Node& node) {
   if (has_effect) node.set_effect(dataflow::after(node, node.boolean(true), last));
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kFunctionsRules{
     {"Case", case_of},
     {"If", if_else},
     {"PartitionedCall", call},

@@ -81,7 +81,7 @@ void connected_components(Node& node) {
   node.emit("connected_components", {node.input(0)}, {{"dtype", DType::int64}});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kImageRules{
     {"Addons>ImageConnectedComponents", connected_components},
     {"AdjustContrast", adjust_contrast},
     {"AdjustContrastv2", direct("adjust_contrast_v2")},

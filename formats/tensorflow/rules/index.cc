@@ -109,7 +109,7 @@ Rules::Rule with_band(const char* op, const std::vector<int>& order) {
   };
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kIndexRules{
     {"Diag", direct("diag")},
     {"DiagPart", direct("diag_part")},
     {"DynamicStitch", dynamic_stitch},

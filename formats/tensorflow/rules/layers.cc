@@ -193,7 +193,7 @@ void max_pool_with_argmax(Node& node) {
   node.set_outputs({results[0], node.cast(results[1], node.attr<DType>("Targmax", DType::int64))});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kLayersRules{
     {"AvgPool", pooling("avgpool2d", 2)},
     {"AvgPool3D", pooling("avgpool3d", 3)},
     {"BatchMatMul", batch_mat_mul},

@@ -41,7 +41,7 @@ void einsum(Node& node) {
   node.emit("einsum", node.inputs(), {{"equation", node.attr<std::string>("equation")}});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kLinalgRules{
     {"BatchCholesky", direct("cholesky")},
     {"BatchMatrixDeterminant", direct("matrix_determinant")},
     {"BatchMatrixInverse", with_adjoint("matrix_inverse")},

@@ -87,7 +87,7 @@ void list_scatter(Node& node) {
   node.emit("list_scatter", {empty_list(node, size), node.input(1), node.input(0)}, kGrow);
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kListsRules{
     {"EmptyTensorList", [](Node& node) { node.set_output(empty_list(node, Value())); }},
     {"TensorArrayCloseV3", [](Node& /*node*/) {}},
     {"TensorArrayConcatV3", [](Node& node) { concatenate(node, node.input(1), node.input(0)); }},

@@ -69,7 +69,7 @@ void sparse_cross_entropy(Node& node) {
                     node.op("subtract", {node.op("softmax", {logits}), truth})});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kNormRules{
     {"FusedBatchNorm", fused_batch_norm},
     {"FusedBatchNormV2", fused_batch_norm},
     {"FusedBatchNormV3", fused_batch_norm},

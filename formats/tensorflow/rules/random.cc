@@ -54,7 +54,7 @@ void key_counter_and_algorithm(Node& node) {
   node.set_outputs({state[0], state[1], algorithm(node)});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kRandomRules{
     {"StatelessRandomGetAlg", [](Node& node) { node.set_output(algorithm(node)); }},
     {"StatelessRandomGetKeyCounter",
      [](Node& node) { node.set_outputs(key_and_counter(node, node.input(0))); }},

@@ -21,7 +21,7 @@ void block_lstm(Node& node) {
   add_lstm(node, "lstm_block", 1);
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kRecurrentRules{
     {"BlockLSTM", block_lstm},
     {"BlockLSTMV2", block_lstm},
     {"GRUBlockCell", direct("gru_cell")},

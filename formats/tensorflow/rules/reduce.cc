@@ -82,7 +82,7 @@ void histogram(Node& node) {
             {{"dtype", node.attr<DType>("dtype", DType::int32)}});
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kReduceRules{
     {"All", reduction("reduce_all")},
     {"Any", reduction("reduce_any")},
     {"ArgMax", index_reduction("argmax")},

@@ -57,7 +57,7 @@ void unpack(Node& node) {
             part_count(node, "num"));
 }
 
-void split(Node& node) {
+void emit_split(Node& node) {
   const int count = part_count(node, "num_split");
   node.emit("split", {node.input(1), Value(), node.input(0)}, {{"count", count}}, count);
 }
@@ -152,7 +152,7 @@ Rules::Rule square_batch_blocks(const char* op) {
   };
 }
 
-const Rules::Registration kRules{
+const Rules::Registration kShapeRules{
     {"BatchToSpace", square_batch_blocks("batch_to_space")},
     {"BatchToSpaceND", direct("batch_to_space")},
     {"BroadcastArgs", broadcast_args},
@@ -181,7 +181,7 @@ const Rules::Registration kRules{
     {"SpaceToBatch", square_batch_blocks("space_to_batch")},
     {"SpaceToBatchND", direct("space_to_batch")},
     {"SpaceToDepth", depth_blocks("space_to_depth")},
-    {"Split", split},
+    {"Split", emit_split},
     {"SplitV", split_v},
     {"Squeeze", squeeze},
     {"StridedSlice", strided_slice},

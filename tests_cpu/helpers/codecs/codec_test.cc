@@ -20,8 +20,9 @@ TEST(Codec, DecodesToThreeChannelsOfUint8ByDefault) {
 TEST(Codec, ThePixelLimitIsAdjustable) {
   const std::string file = JpegFile{.height = 10, .width = 12}.bytes();
   EXPECT_NO_THROW(decode_image(file, {{"max_pixels", 120}}));
-  EXPECT_REFUSED(decode_image(file, {{"max_pixels", 119}}), "12 wide and 10 high");
-  EXPECT_REFUSED(decode_image(file, {{"max_pixels", 0}}), "must be positive");
+  EXPECT_REFUSED(decode_image(file, {{"max_pixels", 119}}), "12 wide and 10 high",
+                 ErrorCode::limit_exceeded);
+  EXPECT_REFUSED(decode_image(file, {{"max_pixels", -1}}), "must not be negative");
 }
 
 TEST(Codec, EncodingRefusesWhatTheFormatCannotHold) {

@@ -156,7 +156,7 @@ TEST(Png, RefusesAHugeClaimBeforeAllocating) {
   std::string file = PngFile().bytes();
   const std::string side = integer_bytes(0x7FFFFFFF, 4);
   file.replace(8, 25, png_chunk("IHDR", side + side + "\x08\0\0\0\0"s));
-  EXPECT_REFUSED(decode_image(file), "max_pixels");
+  EXPECT_REFUSED(decode_image(file), "the limit 'pixels'", ErrorCode::limit_exceeded);
   const std::string one_long_row = integer_bytes(1 << 20, 4) + integer_bytes(1, 4);
   file.replace(8, 25, png_chunk("IHDR", one_long_row + "\x08\0\0\0\0"s));
   EXPECT_REFUSED(decode_image(file), "cannot hold");

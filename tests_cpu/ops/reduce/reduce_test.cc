@@ -149,6 +149,15 @@ TEST(Reduce, AccumulatesAlongAnyAxis) {
   }
 }
 
+TEST(Reduce, RunningSumsKeepInfinities) {
+  Line terms(40, 1);
+  Line sums(40, INFINITY);
+  terms[3] = INFINITY;
+  std::iota(sums.begin(), sums.begin() + 3, 1);
+  expect_everywhere("cumsum", {tensor_of(DType::float32, {40}, terms)}, {},
+                    {tensor_of(DType::float32, {40}, sums)}, 0);
+}
+
 TEST(Reduce, RefusesBadAxes) {
   const Tensor x = Tensor::empty(DType::float32, {2, 0});
   EXPECT_TRUE(refuses([&] { call("reduce_sum", {x}, {{"axes", IntList{1, -1}}}); }, "twice"));

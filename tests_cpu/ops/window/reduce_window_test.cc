@@ -7,7 +7,7 @@
 namespace ndops::test {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 constexpr std::array kReducers{"max", "min", "sum"};
 
 Tensor reduce(const Tensor& x, const std::string& reducer, const Window& window,
@@ -45,7 +45,7 @@ Tensor plain_reduce(const Tensor& x, const std::string& reducer, const Window& w
   const bool is_sum = reducer == "sum";
   const double sign = reducer == "min" ? -1 : 1;
   Shape index = Shape::filled(x.rank(), 0);
-  std::vector<double> results(element_count(shape), is_sum ? 0 : -sign * kInfinity);
+  std::vector<double> results(element_count(shape), is_sum ? 0 : -sign * kUnbounded);
   for (double& result : results) {
     const auto visit = [&](const auto& self, int axis, int64_t offset) -> void {
       if (axis < x.rank()) {
@@ -71,7 +71,7 @@ Tensor random_input(Random& random, DType dtype, const Shape& shape) {
   const int64_t limit = size_of(dtype) > 2 ? 2000 : size_of(dtype) == 2 ? 250 : 127;
   for (double& value : values) value = random.integer(-limit, limit) + (is_unsigned ? limit : 0);
   if (kFloats.contains(dtype) && !values.empty() && random.chance(0.5)) {
-    for (const double special : {std::nan(""), kInfinity, -kInfinity}) {
+    for (const double special : {std::nan(""), kUnbounded, -kUnbounded}) {
       values[random.integer(0, std::ssize(values) - 1)] = special;
     }
   }

@@ -17,7 +17,9 @@ public enum ErrorCode {
   /** The scope's {@link Cancellation} was cancelled. */
   CANCELLED,
   /** The deadline of the scope's {@link Cancellation} passed. */
-  DEADLINE_EXCEEDED;
+  DEADLINE_EXCEEDED,
+  /** The input asks for more than a {@link Limit} allows. */
+  LIMIT_EXCEEDED;
 
   static ErrorCode ofStatus(int status) {
     return status <= values().length ? values()[status - 1] : INTERNAL;

@@ -12,6 +12,8 @@ final class GraphHandle {
 
   private final long handle;
   private final boolean isLent;
+  /** Null if it is lent. */
+  private final SafetyNet net;
   private final long lockOrder = COUNTER.incrementAndGet();
   /** More than one while callbacks use the graph. */
   private int callsInProgress;
@@ -21,6 +23,7 @@ final class GraphHandle {
   GraphHandle(long handle, boolean isLent) {
     this.handle = handle;
     this.isLent = isLent;
+    net = isLent ? null : SafetyNet.of(this, "a graph", handle, NativeGraphs::release);
   }
 
   boolean isClosed() {
@@ -59,7 +62,7 @@ final class GraphHandle {
 
   private void releaseIfDone() {
     if (closed && callsInProgress == 0 && !isLent) {
-      NativeGraphs.release(handle);
+      net.release();
     }
   }
 }

@@ -28,6 +28,10 @@ final class Native {
 
   static native void trimMemory(int deviceType, int deviceIndex);
 
+  static native long limit(int limit);
+
+  static native void setLimit(int limit, long value);
+
   static native long createCancellation(long timeoutNanos);
 
   static native void cancel(long cancellation);

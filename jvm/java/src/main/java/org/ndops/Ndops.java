@@ -49,8 +49,20 @@ public final class Ndops {
     Native.trimMemory(device.type, device.index);
   }
 
+  /** Returns a limit's present value. */
+  public static long limit(Limit limit) {
+    NativeLibrary.ensureLoaded();
+    return Native.limit(limit.ordinal());
+  }
+
+  /** Changes a limit for the whole process, and for whatever starts from now on. */
+  public static void setLimit(Limit limit, long value) {
+    NativeLibrary.ensureLoaded();
+    Native.setLimit(limit.ordinal(), value);
+  }
+
   /**
-   * Records from now on where each tensor, model, prepared op and pattern is made, which costs a
+   * Records from now on where each tensor, graph, model, prepared op and pattern is made, at a
    * stack trace each. The system property {@code ndops.traceLeaks=true} does so from the start,
    * with the logger "org.ndops" as the listener.
    *

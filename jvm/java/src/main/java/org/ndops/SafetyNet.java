@@ -5,8 +5,8 @@ import java.util.function.LongConsumer;
 
 /**
  * Releases a resource once: when its owner closes it, or else, with a report, when the garbage
- * collector finds its {@link Guard} unreachable. Whoever uses the resource holds the guard, so
- * nobody can be using it then.
+ * collector finds its guard unreachable. Whoever uses the resource holds the guard, such as a
+ * {@link Guard}, so nobody can be using it then.
  */
 final class SafetyNet {
   private static final Cleaner CLEANER = Cleaner.create(task -> {
@@ -20,7 +20,7 @@ final class SafetyNet {
   private volatile boolean wasClosed;
 
   /** Neither action may refer to {@code guard} or its owner. */
-  SafetyNet(Guard guard, Runnable reportLeak, Runnable release) {
+  SafetyNet(Object guard, Runnable reportLeak, Runnable release) {
     cleanable = CLEANER.register(guard, () -> {
       try {
         if (!wasClosed) {
@@ -33,7 +33,7 @@ final class SafetyNet {
   }
 
   /** For one native handle, which reports call {@code what}. */
-  static SafetyNet of(Guard guard, String what, long handle, LongConsumer release) {
+  static SafetyNet of(Object guard, String what, long handle, LongConsumer release) {
     Throwable origin = Leaks.origin();
     return new SafetyNet(guard, () -> Leaks.report(what, origin), () -> release.accept(handle));
   }

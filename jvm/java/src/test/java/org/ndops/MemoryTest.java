@@ -85,12 +85,28 @@ class MemoryTest extends GraphScopedTest {
     }
   }
 
+  @Test
+  void aLimitRefusesWithItsOwnCodeUntilItIsRaised() {
+    Tensor file = scope.encodeImage(scope.tensor(DType.UINT8, new byte[6], 2, 3, 1));
+    long pixels = Ndops.limit(Limit.PIXELS);
+    try {
+      Ndops.setLimit(Limit.PIXELS, 5);
+      assertFails(ErrorCode.LIMIT_EXCEEDED, "'pixels' of 5", () -> scope.decodeImage(file));
+    } finally {
+      Ndops.setLimit(Limit.PIXELS, pixels);
+    }
+    assertArrayEquals(new long[] {2, 3, 3}, scope.decodeImage(file).shape());
+    assertFails(ErrorCode.INVALID_ARGUMENT, "'loop_turns'",
+        () -> Ndops.setLimit(Limit.LOOP_TURNS, -1));
+  }
+
   private void forgetToClose() {
     Scope forgotten = Scope.open();
     Tensor lost = forgotten.tensor(new float[6], 2, 3);
     forgotten.tensor(new int[1]).close();
     forgotten.tensor(new int[2]).moveTo(scope).close();
     PreparedOp.of("add", List.of(lost), Map.of());
+    Graph.create().constant(lost);
     try (Graph sum = Graph.create()) {
       sum.addOutput("y", sum.add(sum.placeholder("x", ValueType.of(DType.FLOAT32, 2, 3)),
           sum.constant(lost)));
@@ -104,9 +120,9 @@ class MemoryTest extends GraphScopedTest {
   void whatIsNeverClosedIsFreedAndReportedWithItsOrigin() throws Exception {
     Ndops.traceLeaks(leaks::add);
     forgetToClose();
-    collectUntil(() -> leaks.size() >= 4 && liveBytes() == 0);
+    collectUntil(() -> leaks.size() >= 5 && liveBytes() == 0);
     assertEquals(
-        List.of("a model was never closed", "a pattern was never closed",
+        List.of("a graph was never closed", "a model was never closed", "a pattern was never closed",
             "a prepared op was never closed", "a tensor float32[2, 3] was never closed"),
         leaks.stream().map(Throwable::getMessage).sorted().toList());
     for (Throwable leak : leaks) {

@@ -55,6 +55,20 @@ class GeneratorTest {
   }
 
   @Test
+  void writesMethodsFromTheCataloguesOfEveryRelease() throws IOException {
+    try (Stream<Path> files =
+        Files.walk(Path.of(System.getProperty("ndops.root"), "tests_cpu/stored"))) {
+      List<Path> catalogs = files.filter(file -> file.toString().endsWith(".ndoc")).toList();
+      assertFalse(catalogs.isEmpty());
+      for (Path catalog : catalogs) {
+        List<OpDef> ops = CatalogReader.read(Files.readAllBytes(catalog));
+        assertTrue(ops.size() > 400, catalog.toString());
+        ops.forEach(op -> assertFalse(publicDeclarations(op).isEmpty(), op.name()));
+      }
+    }
+  }
+
+  @Test
   void readsOnlyCataloguesOfAKnownVersion() throws IOException {
     assertEquals(List.of(), CatalogReader.read(emptyCatalog(1)));
     assertRefused("format version 2", emptyCatalog(2));
