@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from model_bench.timing import CORES, NDOPS, ROUNDS, Failure, machine, markdown, on_threads
+from model_bench.timing import CORES, NDOPS, Failure, machine, markdown, on_threads
 
 from .cases import CASES, LARGE, SIZES
 from .library import Library
-from .race import NUMPY, PYTORCH, Result, Track
+from .race import NUMPY, PYTORCH, ROUNDS, Result, Track
 
 ENGINES = (NDOPS, NUMPY, PYTORCH)
 METHOD = f"""\
-Each engine is called from Python, ndops through ctypes, and allocates its result. A time is the best of
+Each engine is called from Python, through its extension, and allocates its result. A time is the best of
 {ROUNDS} turns. A turn is the median of many runs, or one run at the large size, where a peer that is
 far behind the other has only one turn. A speed-up is over the faster peer. "Of copy" is the bytes
 that an op must read and write in a second, over those of the fastest copy."""

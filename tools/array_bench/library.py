@@ -1,9 +1,15 @@
 """Calls libndops in this process, through its C API."""
 
 import ctypes
+import importlib
+import subprocess
+import sys
+import sysconfig
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import byref, c_char_p, c_int32, c_int64, c_size_t, c_void_p
+from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -23,6 +29,7 @@ class Context(ctypes.Structure):
         ("device_type", c_int32),
         ("device_index", c_int32),
         ("threads", c_int64),
+        ("cancellation", c_void_p),
     )
 
 
@@ -57,10 +64,21 @@ class Arguments(ctypes.Structure):
     )
 
 
+def built_entry(build: Path) -> ModuleType:
+    here, libraries = Path(__file__).resolve().parent, build / "lib"
+    command = ["cc", "-O2", "-Wall", "-Werror", "-shared", "-fPIC", f"{here}/entry.c"]
+    command += [f"-I{sysconfig.get_path('include')}", f"-I{here.parents[1]}/include"]
+    command += [f"-L{libraries}", "-lndops", f"-Wl,-rpath,{libraries}"]
+    subprocess.run([*command, "-o", f"{build}/ndops_entry.so"], check=True)
+    sys.path.append(str(build))
+    return importlib.import_module("ndops_entry")
+
+
 class Library:
     def __init__(self, build: Path, threads: int) -> None:
-        # PyDLL keeps the interpreter's lock, which saves time at each call.
-        self.api = ctypes.PyDLL(str(build / "lib/libndops.so"))
+        self.entry = built_entry(build)
+        self.calls: list[Call] = []  # A runner holds only the address of its arguments.
+        self.api = ctypes.CDLL(str(build / "lib/libndops.so"))
         self.api.ndops_error_message.restype = c_char_p
         self.api.ndops_version.restype = c_char_p
         self.api.ndops_tensor_list_at.restype = c_void_p
@@ -138,13 +156,5 @@ class Call:
 
     def runner(self) -> Callable[[], None]:
         """Makes the whole call, and frees its outputs."""
-        call, release = self.library.api.ndops_call, self.library.api.ndops_tensor_list_release
-        op, arguments, results = self.op, byref(self.arguments), c_void_p()
-        place = byref(results)
-
-        def run() -> None:
-            if call(op, arguments, place, None):
-                raise Failure("a call failed")
-            release(results)
-
-        return run
+        self.library.calls.append(self)
+        return partial(self.library.entry.call, self.op.value, ctypes.addressof(self.arguments))

@@ -8,13 +8,14 @@ from functools import partial
 
 import numpy as np
 import torch
-from model_bench.timing import NDOPS, ROUNDS, Failure, median_ms, wait_for_rest
+from model_bench.timing import NDOPS, Failure, median_ms, wait_for_rest
 
 from .cases import LARGE, Case, operands
 from .library import Array, Call, Library
 
 NUMPY, PYTORCH = "NumPy", "PyTorch"
-TURN_MS = 8
+ROUNDS = 9
+TURN_MS = 4
 NAP_SECONDS = 0.008
 # Of an answer's largest magnitude. NumPy's running sums in float32 drift by some 1e-6 of it.
 TOLERANCE = 2e-5
