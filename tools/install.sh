@@ -3,6 +3,7 @@
 
 clang_format=clang-format-19
 clang_tidy=clang-tidy-22  # Earlier ones search the system headers too, and take five times as long.
+clang_compiler=clang-22
 python=.venv/bin/python
 
 install_debian() {
@@ -37,7 +38,7 @@ install_native_packages() {
 }
 
 install_lint_packages() {
-  install_debian "$clang_format" "$clang_tidy" shellcheck
+  install_debian "$clang_format" "$clang_tidy" "$clang_compiler" shellcheck
 }
 
 # Python serves only the checks, never the product. The linters are pinned, so that a new release

@@ -1,0 +1,1 @@
+"""Checks that nothing in api/ has disappeared or changed. ./dev lint runs it."""
