@@ -11,6 +11,10 @@ function(ndops_add_layer)
   cmake_parse_arguments(LAYER "OPTIMIZE" "" "USES;LIBRARIES;CUT_AT" ${ARGN})
   get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  # A selective build chooses among objects, and so wants many.
+  if(NDOPS_OPS AND ndops_${name} IN_LIST NDOPS_OPTIONAL_LAYERS)
+    set(NDOPS_UNITS source)
+  endif()
   ndops_join_sources(sources CUT_AT ${LAYER_CUT_AT})
   add_library(ndops_${name} OBJECT ${sources})
 

@@ -3,13 +3,14 @@
 
 set(NDOPS_OPS "" CACHE STRING "The ops to keep, between commas or semicolons; empty keeps all")
 set(NDOPS_SELECTION ${PROJECT_BINARY_DIR}/selection)
+# The ops come first, so that their slots are known by the time that those are filled.
+set(NDOPS_OPTIONAL_LAYERS ndops_ops ndops_helpers ndops_blas)
 
 # Adds the rules that write objects.rsp and left_out.cc under NDOPS_SELECTION.
 function(ndops_select_objects)
   set(folder ${NDOPS_SELECTION})
   set(tool ${PROJECT_SOURCE_DIR}/tools/select_ops)
-  # The ops come first, so that their slots are known by the time that those are filled.
-  set(optional ndops_ops ndops_helpers ndops_blas)
+  set(optional ${NDOPS_OPTIONAL_LAYERS})
   get_property(fixed GLOBAL PROPERTY NDOPS_LAYERS)
   list(REMOVE_ITEM fixed ${optional})
   list(TRANSFORM optional REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE optional_objects)

@@ -63,7 +63,9 @@ class Sketch {
 /// Of the result of a `pad`.
 bool pads_with_zeros(const Inspector& graph, ValueId padded);
 
-/// Batch norm, scale, bias, residual, activation and padding, into convolution and dense.
+/// Batch norm, scale and bias, into the weights and bias of convolution and dense.
+void add_constant_folds(Rewrites& rewrites);
+/// Those, and residual, activation and padding, into the same layers.
 void add_layer_fusions(Rewrites& rewrites);
 /// Padding into max pooling.
 void add_pooling_fusions(Rewrites& rewrites);

@@ -10,7 +10,7 @@
 #include "graph/inference.h"
 #include "graph/intrinsics.h"
 #include "graph/permutation.h"
-#include "graph/run/arena.h"
+#include "graph/run/buffers.h"
 #include "graph/run/plan.h"
 #include "graph/value_type.h"
 #include "ndops/call.h"
@@ -45,8 +45,8 @@ class Planner {
         ir_(plan.ir),
         escapes_(ir_.value_count()),
         producer_(ir_.value_count(), -1),
-        buffer_of_(ir_.value_count(), -1),
-        geometry_(ir_.value_count()) {
+        geometry_(ir_.value_count()),
+        buffers_{.of_value = std::vector<int>(ir_.value_count(), -1)} {
     plan_.places.resize(ir_.value_count());
     list_steps();
     for (const ValueId id : ir_.results) place_permuted_result(id);
@@ -56,18 +56,11 @@ class Planner {
     }
     if (plan_.device.is_cpu()) place_planes();
     for (int position = 0; position < std::ssize(plan_.steps); ++position) place_outputs(position);
-    find_last_uses();
-    assign_offsets();
+    allot_memory(plan_, std::move(buffers_),
+                 [&](ValueId id) { return geometry(id).is_contiguous(); });
   }
 
  private:
-  /// A stretch of an arena, which a value and its views and parts share.
-  struct Buffer {
-    ValueId owner;
-    int first_step;
-    int last_step;
-  };
-
   TensorSpec spec(ValueId id) const { return spec_of(ir_.value(id).type); }
   int64_t count(ValueId id) const { return element_count(spec(id).shape); }
 
@@ -206,12 +199,12 @@ class Planner {
   void give_buffer(ValueId id, int position) {
     ValueId owner = id;
     while (plan_.places[owner].whole != kNoValue) owner = plan_.places[owner].whole;
-    if (buffer_of_[owner] < 0) {
+    if (buffers_.of_value[owner] < 0) {
       plan_.places[owner].kind = Place::Kind::arena;
-      buffer_of_[owner] = static_cast<int>(buffers_.size());
-      buffers_.push_back({owner, position, position});
+      buffers_.of_value[owner] = static_cast<int>(buffers_.all.size());
+      buffers_.all.push_back({owner, position, position});
     }
-    buffer_of_[id] = buffer_of_[owner];
+    buffers_.of_value[id] = buffers_.of_value[owner];
   }
 
   /// Makes a view or a copy of the step, if its input has a fixed place.
@@ -232,7 +225,7 @@ class Planner {
     const std::vector<Tensor> views = call(*node.op, {&source, 1}, node.attributes);
     for (size_t k = 0; k < views.size(); ++k) {
       plan_.places[node.outputs[k]].kind = Place::Kind::view;
-      buffer_of_[node.outputs[k]] = buffer_of_[input];
+      buffers_.of_value[node.outputs[k]] = buffers_.of_value[input];
       geometry_[node.outputs[k]] = views[k];
     }
   }
@@ -264,85 +257,6 @@ class Planner {
     }
   }
 
-  void find_last_uses() {
-    const int end = static_cast<int>(plan_.steps.size());
-    std::vector<int> last_use = producer_;
-    for (int position = 0; position < end; ++position) {
-      for (const ValueId id : plan_.steps[position].node->inputs) {
-        if (id != kNoValue) last_use[id] = position;
-      }
-    }
-    for (const ValueId id : ir_.results) last_use[id] = end;
-    for (ValueId id = 0; id < ir_.value_count(); ++id) {
-      if (buffer_of_[id] >= 0) {
-        int& last_step = buffers_[buffer_of_[id]].last_step;
-        last_step = std::max(last_step, last_use[id]);
-      } else if (last_use[id] >= 0 && last_use[id] < end) {
-        plan_.steps[last_use[id]].last_uses.push_back(id);
-      }
-    }
-  }
-
-  /// The buffer of an input that the step may overwrite with this one's owner, or -1.
-  int overwritable(const Buffer& buffer) {
-    const Step& step = plan_.steps[buffer.first_step];
-    const ValueIds& inputs = step.node->inputs;
-    if (step.kind != StepKind::op || step.node->outputs[0] != buffer.owner) return -1;
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      const ValueId id = inputs[i];
-      if (id == kNoValue || buffer_of_[id] < 0 || !port_at(step.node->op->inputs, i).in_place) {
-        continue;
-      }
-      const Buffer& candidate = buffers_[buffer_of_[id]];
-      const auto is_other_view = [&](ValueId other) {
-        return other != kNoValue && other != id && buffer_of_[other] == buffer_of_[id];
-      };
-      const auto is_read_elsewhere = [&] {
-        for (size_t j = 0; j < inputs.size(); ++j) {
-          if (inputs[j] == id && !port_at(step.node->op->inputs, j).in_place) return true;
-        }
-        return std::ranges::any_of(inputs, is_other_view);
-      };
-      if (candidate.last_step == buffer.first_step && spec(id) == spec(buffer.owner) &&
-          count(id) == count(candidate.owner) && geometry(id).is_contiguous() &&
-          !is_read_elsewhere()) {
-        return buffer_of_[id];
-      }
-    }
-    return -1;
-  }
-
-  void assign_offsets() {
-    std::array<ArenaLayout, kDTypeCount> arenas;
-    const auto arena_of = [&](ValueId id) -> ArenaLayout& {
-      return arenas[static_cast<int>(spec(id).dtype)];
-    };
-    const auto room = [&](ValueId id) {
-      const int64_t line = kAlignment / size_of(spec(id).dtype);
-      return checked_add(count(id), line - 1) / line * line;
-    };
-    // Buffers are in the order of their first steps.
-    std::multimap<int, int> by_last_step;
-    std::vector<bool> handed_on(buffers_.size());
-    for (int index = 0; index < std::ssize(buffers_); ++index) {
-      const Buffer& buffer = buffers_[index];
-      while (!by_last_step.empty() && by_last_step.begin()->first < buffer.first_step) {
-        const int done = by_last_step.extract(by_last_step.begin()).mapped();
-        const ValueId owner = buffers_[done].owner;
-        if (!handed_on[done]) arena_of(owner).give_back(plan_.places[owner].offset, room(owner));
-      }
-      int64_t& offset = plan_.places[buffer.owner].offset;
-      if (const int reused = overwritable(buffer); reused >= 0) {
-        handed_on[reused] = true;
-        offset = plan_.places[buffers_[reused].owner].offset;
-      } else {
-        offset = arena_of(buffer.owner).take(room(buffer.owner));
-      }
-      by_last_step.emplace(buffer.last_step, index);
-    }
-    std::ranges::transform(arenas, plan_.arena_sizes.begin(), &ArenaLayout::size);
-  }
-
   const OpDef& concat_ = find_op("concat");
   const OpDef& permute_ = find_op("permute");
   const OpDef& reshape_ = find_op("reshape");
@@ -351,10 +265,9 @@ class Planner {
   // By value.
   std::vector<bool> escapes_;
   std::vector<int> producer_;
-  std::vector<int> buffer_of_;
   std::vector<Tensor> geometry_;
 
-  std::vector<Buffer> buffers_;
+  Buffers buffers_;
 };
 
 }  // namespace

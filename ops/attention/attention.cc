@@ -5,7 +5,7 @@
 
 #include "core/slots/elementwise.h"
 #include "ops/reduce/axes.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -68,7 +68,7 @@ struct Sizes {
 Tensor with_dense_rows(const LaunchContext& context, const Tensor& tensor, DType dtype) {
   const bool fits =
       tensor.dtype() == dtype && (tensor.dim(-1) == 1 || tensor.strides().back() == 1);
-  return fits ? tensor : packed_as(context, tensor, dtype);
+  return fits ? tensor : as_dense(context, tensor, dtype);
 }
 
 /// What to add to the scores, with a full last axis.

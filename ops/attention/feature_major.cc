@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "ops/linalg/widening.h"
 #include "ops/recurrent/recurrence.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -34,7 +34,7 @@ Tensor attend(OpContext& op, const Tensor& queries, const Tensor& keys, const Te
     run("multiply", {scores, number(1 / std::sqrt(keys.dim(-2)))}, {}, scores);
   }
   if (op.has_input("mask")) {
-    const Tensor mask = in_dtype(op.launch(), op.input("mask"), keys.dtype());
+    const Tensor mask = as_dtype(op.launch(), op.input("mask"), keys.dtype());
     Shape shape = Shape::filled(scores.rank(), 1);
     shape[0] = mask.dim(0);
     shape[shape.size() - 2] = mask.dim(1);

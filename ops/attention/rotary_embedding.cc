@@ -1,5 +1,6 @@
 #include "ops/reduce/fold_axes.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 
@@ -39,8 +40,8 @@ OP_IMPL(rotary_embedding) {
   const Steps run(op);
   const Tensor& x = op.input("x");
   const DType dtype = folding_dtype(x.dtype());
-  const Tensor cos = packed_as(op.launch(), op.input("cos"), dtype);
-  const Tensor sin = packed_as(op.launch(), op.input("sin"), dtype);
+  const Tensor cos = as_dense(op.launch(), op.input("cos"), dtype);
+  const Tensor sin = as_dense(op.launch(), op.input("sin"), dtype);
   const int64_t pairs = cos.dim(-1);
   const auto half = [&](const Tensor& whole, int64_t which) {
     if (op.attr<bool>("interleaved") && pairs > 0) return whole.slice(-1, which, pairs, 2);
@@ -51,7 +52,7 @@ OP_IMPL(rotary_embedding) {
   };
   const Tensor& output = op.output("result");
   fill_through(op.launch(), output, dtype, [&](const Tensor& result) {
-    if (2 * pairs < x.dim(-1)) result.copy_from(packed_as(op.launch(), x, dtype), op.launch());
+    if (2 * pairs < x.dim(-1)) result.copy_from(as_dense(op.launch(), x, dtype), op.launch());
     run("subtract", {times(0, cos), times(1, sin)}, {}, half(result, 0));
     run("add", {times(0, sin), times(1, cos)}, {}, half(result, 1));
   });

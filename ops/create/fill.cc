@@ -1,7 +1,7 @@
 // Tensors whose elements are all the same.
 
 #include "core/slots/elementwise.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/convert_element.h"
 #include "core/slots/create.h"
 #include "core/slots/elementwise.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

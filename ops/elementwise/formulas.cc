@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "ops/linalg/widening.h"
 #include "ops/reduce/axes.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

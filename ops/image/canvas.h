@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/sketch.h"
-#include "ops/image/operands.h"
+#include "ops/staging.h"
 
 // What the ops that draw in pixel coordinates share.
 

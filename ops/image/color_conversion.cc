@@ -2,9 +2,8 @@
 
 #include "core/slots/color_conversion.h"
 
-#include "ops/image/operands.h"
 #include "ops/image/pictures.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -3,8 +3,7 @@
 #include <numeric>
 
 #include "core/slots/color_maps.h"
-#include "ops/image/operands.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

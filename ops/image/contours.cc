@@ -1,6 +1,7 @@
 #include "core/slots/contours.h"
 
 #include "ops/image/region_operands.h"
+#include "ops/staging.h"
 
 namespace ndops {
 

@@ -1,8 +1,8 @@
 // Cutting boxes and patches out of images.
 
 #include "core/interpolation.h"
-#include "ops/image/operands.h"
 #include "ops/image/point_sampling.h"
+#include "ops/staging.h"
 #include "ops/window/front_door.h"
 #include "ops/window/regions.h"
 

@@ -1,9 +1,8 @@
 // The patches of each image are sampled into a matrix, which is multiplied by the filters.
 
-#include "ops/image/operands.h"
 #include "ops/image/point_sampling.h"
+#include "ops/staging.h"
 #include "ops/window/front_door.h"
-#include "ops/window/regions.h"
 
 namespace ndops {
 namespace {

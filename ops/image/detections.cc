@@ -1,10 +1,9 @@
 // From a detector's outputs to its detections.
 
 #include "core/slots/detections.h"
+#include "ops/staging.h"
 
 #include <limits>
-
-#include "ops/image/operands.h"
 
 namespace ndops {
 namespace {

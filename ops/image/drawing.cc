@@ -6,6 +6,7 @@
 #include "core/slots/components.h"
 #include "ops/image/canvas.h"
 #include "ops/image/region_operands.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -1,9 +1,8 @@
 // Warping by a grid of coordinates.
 
 #include "core/interpolation.h"
-#include "ops/image/operands.h"
 #include "ops/image/point_sampling.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "core/integer_math.h"
-#include "ops/image/operands.h"
 #include "ops/image/pictures.h"
 #include "ops/image/resample.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

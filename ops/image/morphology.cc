@@ -4,9 +4,8 @@
 #include <cmath>
 
 #include "core/slots/window.h"
-#include "ops/image/operands.h"
 #include "ops/image/pictures.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

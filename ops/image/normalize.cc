@@ -1,8 +1,7 @@
 #include "core/slots/normalize_image.h"
-#include "ops/image/operands.h"
 #include "ops/image/pictures.h"
+#include "ops/staging.h"
 #include "ops/window/front_door.h"
-#include "ops/window/regions.h"
 
 namespace ndops {
 

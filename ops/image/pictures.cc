@@ -1,6 +1,5 @@
 #include "ops/image/pictures.h"
-
-#include "ops/image/operands.h"
+#include "ops/staging.h"
 
 namespace ndops {
 

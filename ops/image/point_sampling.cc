@@ -1,6 +1,5 @@
 #include "ops/image/point_sampling.h"
-
-#include "ops/image/operands.h"
+#include "ops/staging.h"
 
 namespace ndops {
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <limits>
-
-#include "ops/image/operands.h"
+#include "ops/staging.h"
 
 // Inputs that are masks, labels or sets of points.
 

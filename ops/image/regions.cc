@@ -3,6 +3,7 @@
 #include "core/slots/regions.h"
 
 #include "ops/image/region_operands.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

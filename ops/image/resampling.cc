@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "core/strides.h"
-#include "ops/image/operands.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

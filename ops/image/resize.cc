@@ -5,7 +5,7 @@
 
 #include "core/interpolation.h"
 #include "ops/image/resampling.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -1,10 +1,9 @@
 // Non-maximum suppression.
 
 #include "core/slots/suppression.h"
+#include "ops/staging.h"
 
 #include <limits>
-
-#include "ops/image/operands.h"
 
 namespace ndops {
 namespace {

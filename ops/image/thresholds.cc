@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/image/operands.h"
 #include "ops/image/pictures.h"
 #include "ops/image/resample.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -1,8 +1,8 @@
 // Affine and perspective warps with OpenCV's coordinates: the centre of a pixel is at its index.
 
 #include "core/slots/warping.h"
-#include "ops/image/operands.h"
 #include "ops/image/pictures.h"
+#include "ops/staging.h"
 
 namespace ndops {
 

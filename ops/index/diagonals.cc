@@ -6,7 +6,7 @@
 #include "core/slots/elementwise.h"
 #include "ops/shape/axes.h"
 #include "ops/shape/view_op.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 

@@ -5,6 +5,7 @@
 #include "core/slots/create.h"
 #include "core/slots/elementwise.h"
 #include "core/slots/selection.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -23,17 +24,6 @@ OpBuilder& uses_index_helpers(OpBuilder& builder) {
       .helper(helpers::locate)
       .helper(helpers::scatter)
       .helper(helpers::nonzero);
-}
-
-void convert_into(const LaunchContext& context, const Tensor& source, const Tensor& target) {
-  if (target.size() > 0) helpers::convert(context, source, target.reshape(source.shape()));
-}
-
-Tensor as_dense(const LaunchContext& context, const Tensor& tensor, DType dtype) {
-  if (tensor.dtype() == dtype) return tensor.contiguous(context);
-  Tensor copy = Tensor::empty(dtype, tensor.shape(), context.device);
-  convert_into(context, tensor, copy);
-  return copy;
 }
 
 Tensor dense_indices(const OpContext& op, std::string_view name) {

@@ -18,12 +18,6 @@ inline constexpr DTypeSet kIndexTypes =
 /// Lists the slots behind the functions of this header.
 OpBuilder& uses_index_helpers(OpBuilder& builder);
 
-/// Overwrites the contiguous `target` with the elements of `source`, converted and in order.
-void convert_into(const LaunchContext& context, const Tensor& source, const Tensor& target);
-
-/// `tensor` if it is contiguous and of `dtype`, and else a copy that is.
-Tensor as_dense(const LaunchContext& context, const Tensor& tensor, DType dtype);
-
 /// The input as kernels take indices: contiguous, and int32 or int64.
 Tensor dense_indices(const OpContext& op, std::string_view name = "indices");
 

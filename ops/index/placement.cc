@@ -5,7 +5,7 @@
 #include "ops/create/counting.h"
 #include "ops/index/indices.h"
 #include "ops/shape/view_op.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/slots/shortcuts.h"
 #include "core/strides.h"
 #include "ops/index/indices.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "ops/create/counting.h"
 #include "ops/index/indices.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

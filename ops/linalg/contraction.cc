@@ -8,7 +8,7 @@
 
 #include "core/slots/elementwise.h"
 #include "ops/linalg/matrices.h"
-#include "ops/linalg/widening.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -210,7 +210,7 @@ void Contraction::run(const LaunchContext& context, const std::vector<Tensor>& t
   terms.reserve(tensors.size());
   for (size_t i = 0; i < tensors.size(); ++i) {
     terms.push_back(
-        simplified(context, {in_dtype(context, tensors[i], sums.dtype()), operands[i]}));
+        simplified(context, {as_dtype(context, tensors[i], sums.dtype()), operands[i]}));
   }
   Lowering(*this, context, std::move(terms), simplified(context, {sums, result})).run();
   if (!is_served) helpers::convert(context, sums, target);

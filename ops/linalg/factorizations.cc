@@ -1,6 +1,6 @@
 #include "core/slots/factorization.h"
 #include "ops/linalg/matrices.h"
-#include "ops/linalg/widening.h"
+#include "ops/staging.h"
 
 namespace ndops {
 
@@ -53,7 +53,7 @@ OP_IMPL(lu) {
   compute_widened(op, {"factors"}, [&](std::span<const Tensor> results) {
     helpers::lu(op.launch(), widened(op.launch(), op.input("a")), results[0], order);
   });
-  op.set_output("permutation", in_dtype(op.launch(), order, op.attr<DType>("dtype")));
+  op.set_output("permutation", as_dtype(op.launch(), order, op.attr<DType>("dtype")));
 }
 
 DECLARE_OP(qr)

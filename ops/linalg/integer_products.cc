@@ -2,7 +2,7 @@
 // that holds every partial sum exactly.
 
 #include "ops/convolution/layer.h"
-#include "ops/linalg/widening.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -17,14 +17,14 @@ DType exact_dtype(int64_t depth) {
 /// `values` less their zero point, which may be undefined.
 Tensor centred(const LaunchContext& context, const Tensor& values, const Tensor& zero,
                DType dtype) {
-  if (!zero.defined()) return in_dtype(context, values, dtype);
-  return call("subtract", {values, in_dtype(context, zero, dtype)}, {}, context)[0];
+  if (!zero.defined()) return as_dtype(context, values, dtype);
+  return call("subtract", {values, as_dtype(context, zero, dtype)}, {}, context)[0];
 }
 
 void set_sums(OpContext& op, const Tensor& sums, int64_t depth) {
   // A float would saturate where an integer wraps around.
   const bool may_wrap = depth > INT32_MAX / kGreatestProduct;
-  call("cast", {may_wrap ? in_dtype(op.launch(), sums, DType::int64) : sums},
+  call("cast", {may_wrap ? as_dtype(op.launch(), sums, DType::int64) : sums},
        {{"dtype", DType::int32}}, op.launch(), {op.output("result")});
 }
 

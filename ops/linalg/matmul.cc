@@ -4,7 +4,7 @@
 
 #include "core/slots/elementwise.h"
 #include "core/slots/linalg.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

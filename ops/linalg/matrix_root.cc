@@ -1,7 +1,7 @@
 #include "core/slots/matrix_root.h"
 
 #include "ops/linalg/matrices.h"
-#include "ops/linalg/widening.h"
+#include "ops/staging.h"
 
 namespace ndops {
 

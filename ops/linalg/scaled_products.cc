@@ -1,9 +1,9 @@
 // ND4J's variations on a matrix product.
 
-#include "ops/linalg/widening.h"
 #include "ops/recurrent/recurrence.h"
 #include "ops/reduce/axes.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 
@@ -47,7 +47,7 @@ OP_IMPL(batched_gemm) {
   const Steps run(op);
   const int pairs = op.input_count("matrices") / 2;
   const DType wide = summing_dtype(op.input("matrices").dtype());
-  const Tensor factors = in_dtype(op.launch(), op.input("alpha"), wide).broadcast_to({pairs});
+  const Tensor factors = as_dtype(op.launch(), op.input("alpha"), wide).broadcast_to({pairs});
   const auto matrix = [&](int k) { return widened(op.launch(), op.input("matrices", k)); };
   for (int k = 0; k < pairs; ++k) {
     fill_through(op.launch(), op.output("products", k), wide, [&](const Tensor& product) {

@@ -2,7 +2,7 @@
 
 #include "core/slots/factorization.h"
 #include "ops/linalg/matrices.h"
-#include "ops/linalg/widening.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -1,6 +1,7 @@
 #include "ops/index/indices.h"
 #include "ops/reduce/fold_axes.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 
@@ -16,7 +17,7 @@ namespace {
 
 /// The input in the dtype in which it is summed.
 Tensor widened_input(const OpContext& op, std::string_view name) {
-  return packed_as(op.launch(), op.input(name), folding_dtype(op.input(name).dtype()));
+  return as_dense(op.launch(), op.input(name), folding_dtype(op.input(name).dtype()));
 }
 
 void require_class_of_each(const OpArguments& op, std::string_view scores, int64_t axis) {
@@ -43,7 +44,7 @@ Tensor label_losses(const OpContext& op, const Tensor& scores, const Tensor& lab
 
 void deliver_loss(OpContext& op, const Tensor& loss) {
   const Tensor& output = op.output("loss");
-  output.copy_from(packed_as(op.launch(), loss, output.dtype()), op.launch());
+  output.copy_from(as_dense(op.launch(), loss, output.dtype()), op.launch());
 }
 
 }  // namespace

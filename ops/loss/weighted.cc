@@ -2,9 +2,9 @@
 
 #include <numbers>
 
-#include "ops/linalg/widening.h"
 #include "ops/reduce/axes.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 
@@ -23,7 +23,7 @@ struct Terms {
   explicit Terms(const OpContext& op, std::string_view predicted = "predictions")
       : run(op),
         predictions(widened(op.launch(), op.input(predicted))),
-        labels(in_dtype(op.launch(), op.input("labels"), predictions.dtype())) {}
+        labels(as_dtype(op.launch(), op.input("labels"), predictions.dtype())) {}
 
   Tensor number(double value) const { return run.number(value, predictions.dtype()); }
   Tensor add(const Tensor& a, const Tensor& b) const { return run("add", {a, b}); }
@@ -73,13 +73,13 @@ OpBuilder weighted_loss(std::string_view name, std::string_view predictions,
 void weigh(OpContext& op, const Terms& t, const Tensor& losses) {
   const auto reduction = op.attr<WeightedReduction>("reduction");
   const auto spread = [&](const Tensor& weights) {
-    return in_dtype(op.launch(), weights, losses.dtype()).broadcast_to(losses.shape());
+    return as_dtype(op.launch(), weights, losses.dtype()).broadcast_to(losses.shape());
   };
   Tensor weights = op.input("weights");
   Tensor loss = t.multiply(losses, spread(weights));
   if (reduction != WeightedReduction::none) loss = t.run("reduce_sum", {loss});
   if (reduction == WeightedReduction::nonzero_mean) {
-    weights = in_dtype(op.launch(), weights, DType::boolean);
+    weights = as_dtype(op.launch(), weights, DType::boolean);
   }
   if (reduction > WeightedReduction::sum) {
     loss = t.run("divide_no_nan", {loss, t.run("reduce_sum", {spread(weights)})});

@@ -2,6 +2,7 @@
 
 #include "core/slots/norm.h"
 #include "ops/norm/norm_op.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -37,8 +38,8 @@ int64_t check_batch_of_channels(const ShapeContext& op) {
 }
 
 helpers::Rescaling rescaling_of(const OpContext& op, DType dtype) {
-  return {op.attr<double>("epsilon"), packed_as(op.launch(), op.input("scale"), dtype),
-          packed_as(op.launch(), op.input("offset"), dtype)};
+  return {op.attr<double>("epsilon"), as_dense(op.launch(), op.input("scale"), dtype),
+          as_dense(op.launch(), op.input("offset"), dtype)};
 }
 
 void normalize_groups(OpContext& op, int64_t groups) {
@@ -78,7 +79,7 @@ OP_IMPL(batch_norm) {
     Shape shape = lines_along(x.shape(), norm_axis(op));
     shape.insert(0, 1);
     const auto moment = [&](std::string_view name) {
-      return packed_as(op.launch(), op.input(name), x.dtype()).reshape({1, shape[2]});
+      return as_dense(op.launch(), op.input(name), x.dtype()).reshape({1, shape[2]});
     };
     helpers::normalize_channels(op.launch(), x.reshape(shape), moment("mean"), moment("variance"),
                                 rescaling_of(op, x.dtype()), result);

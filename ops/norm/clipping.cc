@@ -1,8 +1,8 @@
 // Ops that scale tensors down until a norm is within a limit.
 
-#include "ops/linalg/widening.h"
 #include "ops/reduce/axes.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

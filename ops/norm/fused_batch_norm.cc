@@ -1,6 +1,6 @@
-#include "ops/linalg/widening.h"
 #include "ops/recurrent/recurrence.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 
@@ -47,7 +47,7 @@ OP_IMPL(fused_batch_norm) {
   const LaunchContext& context = op.launch();
   const Tensor x = widened(context, op.input("x"));
   const int axis = normalize_axis(op.attr<int64_t>("axis"), x.rank());
-  const auto input = [&](const char* name) { return in_dtype(context, op.input(name), x.dtype()); };
+  const auto input = [&](const char* name) { return as_dtype(context, op.input(name), x.dtype()); };
   std::vector<Tensor> moments{input("mean"), input("variance")};
   if (op.has_input("mean")) {
     start_state(context, op.output("batch_mean"), {});

@@ -2,6 +2,7 @@
 
 #include "core/slots/norm.h"
 #include "ops/norm/norm_op.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -25,14 +26,14 @@ void normalize_last_axes(OpContext& op, bool centres, const Tensor& scale, const
         is_same_for_all_rows(bias, x.rank() - axis)) {
       Shape row = x.shape();
       std::fill_n(row.begin(), axis, 1);
-      if (scale.defined()) rescaling.scale = packed_as(context, scale.broadcast_to(row), x.dtype());
-      if (bias.defined()) rescaling.bias = packed_as(context, bias.broadcast_to(row), x.dtype());
+      if (scale.defined()) rescaling.scale = as_dense(context, scale.broadcast_to(row), x.dtype());
+      if (bias.defined()) rescaling.bias = as_dense(context, bias.broadcast_to(row), x.dtype());
       return helpers::normalize_rows(context, rows, centres, rescaling, result);
     }
     helpers::normalize_rows(context, rows, centres, rescaling, result);
     for (const auto& [name, factors] : {std::pair{"multiply", &scale}, std::pair{"add", &bias}}) {
       if (!factors->defined()) continue;
-      call(name, {result, packed_as(context, *factors, x.dtype())}, {}, context, {result});
+      call(name, {result, as_dense(context, *factors, x.dtype())}, {}, context, {result});
     }
   });
 }

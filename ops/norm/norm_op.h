@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/reduce/fold_axes.h"
+#include "ops/staging.h"
 
 // What ops share that give a float tensor "x" back as "result", rescaled.
 
@@ -30,7 +31,7 @@ inline void set_result_like_x(ShapeContext& op) {
 inline void run_widened(OpContext& op,
                         FunctionRef<void(const Tensor& x, const Tensor& result)> compute) {
   const DType dtype = folding_dtype(op.input("x").dtype());
-  const Tensor x = packed_as(op.launch(), op.input("x"), dtype);
+  const Tensor x = as_dense(op.launch(), op.input("x"), dtype);
   fill_through(op.launch(), op.output("result"), dtype,
                [&](const Tensor& result) { compute(x, result); });
 }

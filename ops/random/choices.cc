@@ -4,6 +4,7 @@
 #include "ops/random/seeded.h"
 #include "ops/reduce/axes.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

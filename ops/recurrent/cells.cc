@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "ops/linalg/widening.h"
 #include "ops/recurrent/gates.h"
 #include "ops/recurrent/recurrence.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "ops/linalg/widening.h"
 #include "ops/recurrent/gates.h"
 #include "ops/recurrent/recurrence.h"
+#include "ops/staging.h"
 
 namespace ndops {
 
@@ -159,7 +159,7 @@ void run_directions(const OpContext& op, std::span<const Tensor> results) {
   const Tensor x = widened(context, op.input("x"));
   const bool batch_first = op.attr<bool>("batch_first");
   const Tensor y = batch_first ? results[0].permute({1, 0, 2, 3}) : results[0];
-  Tensor lengths = in_dtype(context, op.input("lengths"), DType::int64);
+  Tensor lengths = as_dtype(context, op.input("lengths"), DType::int64);
   if (lengths.defined()) lengths = lengths.contiguous(context);
   int index = 0;
   for (const Recurrence& direction : op.kernel<Layer>().directions) {

@@ -1,8 +1,8 @@
 // The LSTM of Sak, Senior and Beaufays (2014), which may project h to fewer units than c has.
 
-#include "ops/linalg/widening.h"
 #include "ops/recurrent/recurrence.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

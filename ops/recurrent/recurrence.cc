@@ -2,7 +2,7 @@
 
 #include "core/slots/elementwise.h"
 #include "ops/convolution/layer.h"
-#include "ops/linalg/widening.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -22,7 +22,7 @@ std::shared_ptr<const ConvolutionKernel> prepare_product(const PrepareContext& o
       widened(op.launch(), weights).broadcast_to({1, weights.dim(0), weights.dim(1)});
   ConvolutionSpec spec = convolution_spec(dtype, input, taps.shape(), Window::of({1}), 1);
   spec.algorithm = ConvolutionAlgorithm::gemm;
-  return prepare_layer(op, spec, name, taps, in_dtype(op.launch(), bias, dtype));
+  return prepare_layer(op, spec, name, taps, as_dtype(op.launch(), bias, dtype));
 }
 
 /// The rows of [..., rows, columns] at `index` along `axis`, the other being that of the rows.

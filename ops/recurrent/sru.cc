@@ -1,9 +1,9 @@
 // Simple recurrent units (Lei, Zhang and Artzi, 2017). Their gates do not depend on the state, so
 // all but one elementwise recurrence is done for every step at once.
 
-#include "ops/linalg/widening.h"
 #include "ops/recurrent/recurrence.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -1,8 +1,6 @@
 #include "ops/reduce/axes.h"
 
-#include "core/slots/elementwise.h"
 #include "core/strides.h"
-#include "ops/index/indices.h"
 
 namespace ndops {
 
@@ -62,19 +60,6 @@ Tensor with_axes_last(const Tensor& tensor, AxisSet axes) {
     }
   }
   return tensor.permute(order);
-}
-
-Tensor packed_as(const LaunchContext& context, const Tensor& tensor, DType dtype) {
-  return tensor.defined() ? as_dense(context, tensor, dtype) : tensor;
-}
-
-void fill_through(const LaunchContext& context, const Tensor& target, DType dtype,
-                  FunctionRef<void(const Tensor&)> compute) {
-  if (target.dtype() == dtype && target.is_contiguous()) return compute(target);
-  const Tensor staged = Tensor::empty(dtype, target.shape(), context.device);
-  compute(staged);
-  if (target.is_contiguous()) return helpers::convert(context, staged, target);
-  target.copy_from(packed_as(context, staged, target.dtype()), context);
 }
 
 }  // namespace ndops

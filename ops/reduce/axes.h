@@ -5,7 +5,7 @@
 #include "core/folds.h"
 #include "ndops/op.h"
 
-// Choosing axes, and bringing tensors into the forms that the slots of reductions take.
+// Choosing the axes that an op reduces or works along.
 
 namespace ndops {
 
@@ -36,13 +36,5 @@ void require_input_broadcasts(const OpArguments& op, std::string_view name, cons
 
 /// A view with `axes` moved behind the others.
 Tensor with_axes_last(const Tensor& tensor, AxisSet axes);
-
-/// `tensor` if it is undefined, or contiguous and of `dtype`; else a copy that is.
-Tensor packed_as(const LaunchContext& context, const Tensor& tensor, DType dtype);
-
-/// Lets `compute` fill a contiguous tensor of `dtype` whose values then are those of `target`,
-/// which may have any strides.
-void fill_through(const LaunchContext& context, const Tensor& target, DType dtype,
-                  FunctionRef<void(const Tensor&)> compute);
 
 }  // namespace ndops

@@ -1,8 +1,8 @@
 // Ops that test each element for one of ND4J's conditions, and then count, find or pick those that
 // meet it.
 
-#include "ops/linalg/widening.h"
 #include "ops/reduce/reduction_op.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -81,7 +81,7 @@ Tensor matches_of(const OpContext& op, const Tensor& values = {}) {
   const auto [name, subject, is_negated] =
       kTests[static_cast<size_t>(op.attr<ElementCondition>("condition"))];
   Tensor x = op.input("x");
-  if (!kFloats.contains(x.dtype())) x = in_dtype(op.launch(), x, DType::float64);
+  if (!kFloats.contains(x.dtype())) x = as_dtype(op.launch(), x, DType::float64);
   Tensor limit = values.defined() ? values : run.number(op.attr<double>("value"), x.dtype());
   if (subject == Subject::distance) {
     x = run("subtract", {x, limit});

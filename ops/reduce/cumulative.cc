@@ -3,6 +3,7 @@
 #include "core/slots/elementwise.h"
 #include "core/slots/reduce.h"
 #include "ops/reduce/axes.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -38,8 +39,7 @@ OpBuilder cumulative_op(std::string_view name, std::string_view totals) {
 void accumulate(OpContext& op, Fold fold) {
   const Tensor& x = op.input("x");
   const DType dtype = folding_dtype(x.dtype());
-  const Tensor lines =
-      packed_as(op.launch(), x, dtype).reshape(lines_along(x.shape(), axis_of(op)));
+  const Tensor lines = as_dense(op.launch(), x, dtype).reshape(lines_along(x.shape(), axis_of(op)));
   fill_through(op.launch(), op.output("result"), dtype, [&](const Tensor& result) {
     helpers::accumulate(op.launch(), {fold, op.attr<bool>("exclusive"), op.attr<bool>("reverse")},
                         lines, result);

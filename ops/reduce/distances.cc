@@ -1,7 +1,7 @@
 // Reductions of two tensors' elements, pair by pair.
 
-#include "ops/linalg/widening.h"
 #include "ops/reduce/reduction_op.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -114,7 +114,7 @@ OP_IMPL(hamming_distance) {
   const Pairs pairs(op);
   const Tensor differs = pairs.run("not_equal", {pairs.x, pairs.y});
   deliver(op, "result",
-          reduced_like(op, "reduce_mean", in_dtype(op.launch(), differs, pairs.x.dtype())));
+          reduced_like(op, "reduce_mean", as_dtype(op.launch(), differs, pairs.x.dtype())));
 }
 
 static OpBuilder ndops_op_all_close =

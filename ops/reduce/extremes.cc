@@ -5,6 +5,7 @@
 #include "core/slots/reduce.h"
 #include "core/slots/shortcuts.h"
 #include "ops/reduce/fold_axes.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -14,11 +15,11 @@ Tensor as_lines(const LaunchContext& context, const Tensor& x, AxisSet axes) {
   const DType dtype = folding_dtype(x.dtype());
   for (int axis = 0; axis < x.rank() && x.is_contiguous(); ++axis) {
     if (axes == AxisSet().set(axis)) {
-      return packed_as(context, x, dtype).reshape(lines_along(x.shape(), axis));
+      return as_dense(context, x, dtype).reshape(lines_along(x.shape(), axis));
     }
   }
   const int64_t length = reduced_count(x.shape(), axes);
-  return packed_as(context, with_axes_last(x, axes), dtype).reshape({x.size() / length, length, 1});
+  return as_dense(context, with_axes_last(x, axes), dtype).reshape({x.size() / length, length, 1});
 }
 
 void locate(const LaunchContext& context, Fold fold, const Tensor& x, AxisSet axes, bool last,

@@ -4,6 +4,7 @@
 
 #include "core/slots/elementwise.h"
 #include "core/slots/reduce.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "ops/linalg/widening.h"
 #include "ops/reduce/reduction_op.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -20,8 +20,8 @@ Tensor entropy_of(const OpContext& op) {
 }
 
 Tensor nonzero_count(const OpContext& op) {
-  const Tensor marks = in_dtype(op.launch(), op.input("x"), DType::boolean);
-  return reduced_like(op, "reduce_sum", in_dtype(op.launch(), marks, DType::int64));
+  const Tensor marks = as_dtype(op.launch(), op.input("x"), DType::boolean);
+  return reduced_like(op, "reduce_sum", as_dtype(op.launch(), marks, DType::int64));
 }
 
 void require_elements(const OpArguments& op) {
@@ -40,7 +40,7 @@ void locate_magnitude(OpContext& op, std::string_view search) {
   if (kSignedIntegers.contains(magnitudes.dtype())) {
     // The lowest value is its own abs, but has the right bits for the unsigned type.
     const DType unsigned_dtype = parse_dtype(fmt::format("u{}", magnitudes.dtype()));
-    magnitudes = in_dtype(op.launch(), magnitudes, unsigned_dtype);
+    magnitudes = as_dtype(op.launch(), magnitudes, unsigned_dtype);
   }
   deliver(op, "result", run(search, {reduced_axes_as_one(op, magnitudes)}, {{"axes", -1}}));
 }
@@ -247,7 +247,7 @@ DECLARE_SHAPE_FN(normalize_moments) {
 
 OP_IMPL(normalize_moments) {
   const Steps run(op);
-  const Tensor count = in_dtype(op.launch(), op.input("count"), DType::float64);
+  const Tensor count = as_dtype(op.launch(), op.input("count"), DType::float64);
   const Tensor mean = run("divide", {op.input("sum"), count});
   const Tensor mean_square = run("divide", {op.input("square_sum"), count});
   deliver(op, "mean", run("add", {mean, run.number(op.attr<double>("shift"), DType::float64)}));

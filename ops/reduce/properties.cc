@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "ops/linalg/widening.h"
 #include "ops/reduce/axes.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -135,7 +135,7 @@ OP_IMPL(histogram) {
   const Tensor& x = op.input("x");
   const auto extreme = [&](std::string_view search) {
     if (x.size() == 0) return 0.0;
-    return *in_dtype(op.launch(), run(search, {x}), DType::float64)
+    return *as_dtype(op.launch(), run(search, {x}), DType::float64)
                 .to({}, op.launch())
                 .data<double>();
   };

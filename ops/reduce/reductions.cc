@@ -4,6 +4,7 @@
 
 #include "ops/reduce/fold_axes.h"
 #include "ops/reduce/reduction_op.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -161,7 +162,7 @@ OP_IMPL(moments) {
   const auto hand_over = [&](std::string_view name, const Tensor& values) {
     const Tensor& output = op.output(name);
     output.reshape(reduced_shape(x.shape(), axes_of(op)))
-        .copy_from(packed_as(op.launch(), values, x.dtype()), op.launch());
+        .copy_from(as_dense(op.launch(), values, x.dtype()), op.launch());
   };
   hand_over("mean", moments.mean);
   hand_over("variance", moments.variance);

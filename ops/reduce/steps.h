@@ -2,7 +2,7 @@
 
 #include "ndops/op.h"
 #include "ops/index/indices.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 

@@ -6,6 +6,7 @@
 #include "ops/index/indices.h"
 #include "ops/reduce/fold_axes.h"
 #include "ops/reduce/steps.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -23,8 +24,8 @@ void count_bins(const LaunchContext& context, const Tensor& bins, const Tensor& 
             ? weights
             : scalar_of(dtype, 1).to(context.device, context).broadcast_to(bins.shape());
     helpers::fold_segments(
-        context, {Fold::sum}, packed_as(context, terms, dtype).reshape({bins.size(), 1}),
-        packed_as(context, bins, DType::int64), totals.reshape({totals.size(), 1}));
+        context, {Fold::sum}, as_dense(context, terms, dtype).reshape({bins.size(), 1}),
+        as_dense(context, bins, DType::int64), totals.reshape({totals.size(), 1}));
   });
 }
 

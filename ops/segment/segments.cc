@@ -6,7 +6,7 @@
 
 #include "ops/index/indices.h"
 #include "ops/reduce/fold_axes.h"
-#include "ops/window/regions.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -65,11 +65,11 @@ void fold_into(OpContext& op, const helpers::SegmentFolding& folding, double of_
   const DType dtype = folding_dtype(x.dtype());
   const int64_t width = result.size() / result.dim(0);
   fill_through(context, result, dtype, [&](const Tensor& totals) {
-    totals.copy_from(packed_as({}, scalar_of(x.dtype(), of_nothing), dtype), context);
+    totals.copy_from(as_dense({}, scalar_of(x.dtype(), of_nothing), dtype), context);
     if (x.size() == 0) return;
     helpers::fold_segments(
-        context, folding, packed_as(context, x, dtype).reshape({x.size() / width, width}),
-        packed_as(context, op.input("ids"), DType::int64), totals.reshape({result.dim(0), width}));
+        context, folding, as_dense(context, x, dtype).reshape({x.size() / width, width}),
+        as_dense(context, op.input("ids"), DType::int64), totals.reshape({result.dim(0), width}));
   });
 }
 

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "core/slots/elementwise.h"
+#include "ops/staging.h"
 #include "ops/window/regions.h"
 
 namespace ndops {

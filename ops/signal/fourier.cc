@@ -2,8 +2,8 @@
 
 #include "core/slots/elementwise.h"
 #include "core/slots/signal.h"
-#include "ops/linalg/widening.h"
 #include "ops/shape/axes.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "core/slots/elementwise.h"
 #include "core/slots/signal.h"
-#include "ops/linalg/widening.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -20,7 +20,7 @@ void make_table(OpContext& op, FunctionRef<void(const Tensor&)> compute) {
   const Tensor& result = op.output("result");
   const Tensor table = Tensor::empty(DType::float64, result.shape());
   compute(table);
-  result.copy_from(in_dtype({.threads = 1}, table, result.dtype()), op.launch());
+  result.copy_from(as_dtype({.threads = 1}, table, result.dtype()), op.launch());
 }
 
 void declare_window(OpBuilder& builder) {

@@ -5,6 +5,7 @@
 #include "core/slots/elementwise.h"
 #include "core/slots/shortcuts.h"
 #include "ops/reduce/axes.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -36,7 +37,7 @@ struct Sorted {
   Sorted(const OpContext& op, int64_t count, bool descending)
       : context(op.launch()), axis(AxisSet().set(sorted_axis(op))) {
     const DType dtype = folding_dtype(op.input("x").dtype());
-    const Tensor x = packed_as(context, with_axes_last(op.input("x"), axis), dtype);
+    const Tensor x = as_dense(context, with_axes_last(op.input("x"), axis), dtype);
     const int64_t rows = x.size() / x.dim(-1);
     values = Tensor::empty(dtype, {rows, count}, context.device);
     indices = Tensor::empty(DType::int64, {rows, count}, context.device);
@@ -46,7 +47,7 @@ struct Sorted {
   /// Writes `rows` to `output`, whose axis is where x has it.
   void deliver(const Tensor& rows, const Tensor& output) const {
     const Tensor target = with_axes_last(output, axis);
-    target.copy_from(packed_as(context, rows, output.dtype()).reshape(target.shape()), context);
+    target.copy_from(as_dense(context, rows, output.dtype()).reshape(target.shape()), context);
   }
 
   const LaunchContext& context;
@@ -81,7 +82,7 @@ OP_IMPL(sort) {
   }
   const AxisSet axis = AxisSet().set(sorted_axis(op));
   const Shape rows{x.size() / length, length};
-  const Tensor lines = packed_as(context, with_axes_last(x, axis), DType::float32).reshape(rows);
+  const Tensor lines = as_dense(context, with_axes_last(x, axis), DType::float32).reshape(rows);
   fill_through(context, with_axes_last(op.output("result"), axis), DType::float32,
                [&](const Tensor& sorted) {
                  helpers::sort_values(context, lines, descending, sorted.reshape(rows));

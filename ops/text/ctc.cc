@@ -1,6 +1,5 @@
 #include "core/slots/ctc.h"
-
-#include "ops/image/operands.h"
+#include "ops/staging.h"
 
 namespace ndops {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/slots/ngrams.h"
-#include "ops/linalg/widening.h"
+#include "ops/staging.h"
 
 namespace ndops {
 namespace {
@@ -27,7 +27,7 @@ int64_t ngrams_in_pool(std::span<const int64_t> starts, int64_t size) {
 }
 
 Tensor as_keys(const LaunchContext& context, const Tensor& tokens) {
-  return in_dtype(context, tokens, tokens.dtype() == DType::string ? DType::string : DType::int64)
+  return as_dtype(context, tokens, tokens.dtype() == DType::string ? DType::string : DType::int64)
       .contiguous(context);
 }
 

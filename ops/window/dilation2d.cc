@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "core/slots/elementwise.h"
+#include "ops/staging.h"
 #include "ops/window/front_door.h"
 #include "ops/window/regions.h"
 

@@ -1,6 +1,7 @@
 // Between images and the patches under a window.
 
 #include "core/slots/elementwise.h"
+#include "ops/staging.h"
 #include "ops/window/front_door.h"
 #include "ops/window/regions.h"
 

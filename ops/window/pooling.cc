@@ -5,8 +5,8 @@
 #include "core/integer_math.h"
 #include "core/slots/elementwise.h"
 #include "core/slots/window.h"
+#include "ops/staging.h"
 #include "ops/window/front_door.h"
-#include "ops/window/regions.h"
 
 namespace ndops {
 namespace {

@@ -2,30 +2,9 @@
 
 #include <algorithm>
 
-#include "core/convert_element.h"
 #include "core/integer_math.h"
-#include "core/slots/elementwise.h"
 
 namespace ndops {
-
-Tensor scalar_of(DType dtype, double value) {
-  Tensor scalar = Tensor::empty(dtype, {});
-  if (dtype == DType::string) return scalar;
-  dispatch<kNumbersAndBool>(
-      dtype, [&]<class T>() { *scalar.mutable_data<T>() = convert_element<T>(value); });
-  return scalar;
-}
-
-void require_holds_attr(const OpArguments& op, std::string_view name, DType dtype) {
-  const double value = op.attr<double>(name);
-  if (value == 0 || kFloats.contains(dtype)) return;
-  bool holds = false;
-  if (dtype != DType::string) {
-    dispatch<kIntegers | DTypeSet{DType::boolean}>(
-        dtype, [&]<class T>() { holds = static_cast<double>(convert_element<T>(value)) == value; });
-  }
-  REQUIRE_TRUE(holds, "{} is {}, which {} cannot hold", name, value, dtype);
-}
 
 bool Region::empty() const {
   return std::any_of(axes.begin(), axes.end(), [](AxisRegion axis) { return axis.count == 0; });
@@ -86,14 +65,6 @@ void for_each_tap(
 Tensor select_all(Tensor tensor, int first_axis, const Shape& index) {
   for (const int64_t i : index) tensor = tensor.select(first_axis, i);
   return tensor;
-}
-
-void compute_result_as(OpContext& op, DType dtype, FunctionRef<void(const Tensor&)> compute) {
-  const Tensor& result = op.output("result");
-  if (result.dtype() == dtype) return compute(result);
-  const Tensor wide = Tensor::empty(dtype, result.shape(), result.device());
-  compute(wide);
-  helpers::convert(op.launch(), wide, result);
 }
 
 }  // namespace ndops

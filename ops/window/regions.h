@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 #include "ndops/op.h"
 
@@ -9,12 +8,6 @@
 // no kernel of their own, so they run on every device.
 
 namespace ndops {
-
-/// A tensor of rank 0 that holds `value` as cast converts it; for strings, the empty one.
-Tensor scalar_of(DType dtype, double value);
-
-/// Refuses the attribute `name` unless `dtype` holds its value, to within rounding for floats.
-void require_holds_attr(const OpArguments& op, std::string_view name, DType dtype);
 
 /// Evenly spaced indices along an axis.
 struct AxisRegion {
@@ -51,13 +44,5 @@ void for_each_tap(
 
 /// `tensor` at `index` along the axes from `first_axis` on, which are dropped.
 Tensor select_all(Tensor tensor, int first_axis, const Shape& index);
-
-/// The dtype in which sums of `dtype` are taken.
-constexpr DType summing_dtype(DType dtype) {
-  return dtype == DType::float16 || dtype == DType::bfloat16 ? DType::float32 : dtype;
-}
-
-/// Calls `compute` with a contiguous tensor of `dtype`, which then becomes the output "result".
-void compute_result_as(OpContext& op, DType dtype, FunctionRef<void(const Tensor&)> compute);
 
 }  // namespace ndops
