@@ -181,6 +181,49 @@ void map_blocks(const LaunchContext& context, std::span<const Tensor* const> inp
       });
 }
 
+/// How many elements of `output` in a row meet each element of `numbers`, if those then follow in
+/// turn, as a column's or a bias for each channel do. Otherwise 0.
+int64_t run_length(const Tensor& numbers, const Tensor& output) {
+  if (numbers.size() == 1) return output.size();
+  int own = numbers.rank() - 1;
+  int axis = output.rank() - 1;
+  int64_t run = 1;
+  for (; numbers.shape()[own] == 1; --own) run *= output.shape()[axis--];
+  for (int64_t covered = 1; covered < numbers.size(); covered *= numbers.shape()[own--]) {
+    if (numbers.shape()[own] != output.shape()[axis--]) return 0;
+  }
+  return run;
+}
+
+/// Does the whole job if all is dense float32 and the second input is constant along long runs.
+bool map_by_numbers(const LaunchContext& context, MapKernel kernel, const Tensor& x,
+                    const Tensor& numbers, const Tensor& output) {
+  constexpr int64_t kShortestRun = 32;
+  constexpr int64_t kBlock = kBlockBytes / sizeof(float);
+  for (const Tensor* operand : {&x, &numbers, &output}) {
+    if (operand->dtype() != DType::float32 || !operand->is_contiguous()) return false;
+  }
+  const int64_t size = output.size();
+  const int64_t run = run_length(numbers, output);
+  if (x.size() != size || run < kShortestRun) return false;
+  const auto* const in = x.data<float>();
+  const auto* const first_number = numbers.data<float>();
+  auto* const out = output.mutable_data<float>();
+  context.parallel_for(
+      ceil_divide(size, kBlock), kGrainBytes / kBlockBytes, [&](int64_t begin, int64_t end) {
+        const int64_t last = std::min(end * kBlock, size);
+        int64_t place = begin * kBlock;
+        int64_t number = place / run % numbers.size();
+        for (int64_t count = run - place % run; place < last; count = run) {
+          const std::array<const void*, 2> operands{in + place, first_number + number};
+          kernel({}, operands.data(), out + place, std::min(count, last - place));
+          place += count;
+          if (++number == numbers.size()) number = 0;
+        }
+      });
+  return true;
+}
+
 void convert(const LaunchContext& context, const Tensor& source, const Tensor& target) {
   const ConvertKernel kernel = convert_kernel(source.dtype(), target.dtype());
   if (target.size() == 0) return;
@@ -219,6 +262,10 @@ void elementwise(const LaunchContext& context, const helpers::FunctorCall& funct
   const ConvertKernel narrow =
       kernel.result == output.dtype() ? nullptr : convert_kernel(kernel.result, output.dtype());
   if (output.size() == 0) return;
+  if (kernel.run_by_number != nullptr &&
+      map_by_numbers(context, kernel.run_by_number, *inputs[0], *inputs[1], output)) {
+    return;
+  }
   map_blocks(context, inputs, compute, output,
              [&](const void* const* in, void* out, int64_t count) {
                Block results;

@@ -29,6 +29,20 @@ HWY_FLATTEN bool map(const functors::Parameters& parameters, const void* const* 
   return refused == 0;
 }
 
+template <class F>
+HWY_FLATTEN bool map_by_number(const functors::Parameters& /*parameters*/,
+                               const void* const* inputs, void* output, int64_t count) {
+  const auto* const in = static_cast<const float*>(inputs[0]);
+  const float number = *static_cast<const float*>(inputs[1]);
+  auto* const out = static_cast<float*>(output);
+  NDOPS_INDEPENDENT_ITERATIONS
+  for (int64_t i = 0; i < count; ++i) out[i] = F{}(in[i], number);
+  return true;
+}
+
+template <class F, class... Fs>
+constexpr bool kIsAmong = (std::is_same_v<F, Fs> || ...);
+
 template <class F, class T, size_t... Ks>
 constexpr FunctorKernel kernel_for(std::index_sequence<Ks...> /*arguments*/) {
   FunctorKernel kernel{};
@@ -37,6 +51,12 @@ constexpr FunctorKernel kernel_for(std::index_sequence<Ks...> /*arguments*/) {
     kernel.run = map<F, T, Ks...>;
     kernel.result = kDTypeOf<functors::Result<F, T>>;
     if constexpr (functors::Partial<F>) kernel.refusal = F::kRefusal;
+    // These are so cheap that loading a second operand shows.
+    if constexpr (std::is_same_v<T, float> &&
+                  kIsAmong<F, functors::Add, functors::Subtract, functors::Multiply,
+                           functors::Divide, functors::Maximum, functors::Minimum>) {
+      kernel.run_by_number = map_by_number<F>;
+    }
   }
   return kernel;
 }

@@ -39,6 +39,8 @@ struct FunctorKernel {
   MapKernel run;
   DType result;
   std::string_view refusal;
+  /// Null, or the same with one number for the whole second input, which stays in a register.
+  MapKernel run_by_number = nullptr;
 };
 
 /// `compute` is one of functors::kComputeTypes.

@@ -105,6 +105,28 @@ TEST(Elementwise, MatchesDoubleArithmeticOnAnyViewsAndDtypes) {
   }
 }
 
+TEST(Elementwise, RepeatsANumberAlongRunsOfAnyLength) {
+  Random random(5);
+  for (const Shape& shape : {Shape{2, 3, 5, 33}, Shape{3, 5, 7, 1031}, Shape{7, 1, 131, 67}}) {
+    const Tensor x = random.tensor(DType::float32, shape, 1, 11);
+    for (int kept_axes = 0; kept_axes < 16; ++kept_axes) {
+      Shape fewer = shape;
+      for (int axis = 0; axis < 4; ++axis)
+        fewer[axis] = (kept_axes >> axis) % 2 == 1 ? shape[axis] : 1;
+      if (fewer[0] == 1) fewer.erase(0);
+      const Tensor y = random.tensor(DType::float32, fewer, 1, 11);
+      const Tensor spread = y.broadcast_to(shape).clone();
+      for (const char* op : {"add", "subtract", "multiply", "divide", "maximum", "minimum"}) {
+        SCOPED_TRACE(fmt::format("{} of {} and {}", op, x.spec(), y.spec()));
+        const Tensor expected = call(op, {x, spread})[0];
+        for_each_configuration([&](const LaunchContext& context) {
+          EXPECT_TRUE(matches(call(op, {x, y}, {}, context)[0], expected));
+        });
+      }
+    }
+  }
+}
+
 TEST(Elementwise, IntegersWrapAndNeverTrap) {
   constexpr int32_t kLowest = std::numeric_limits<int32_t>::min();
   const auto result = [](const char* op, auto x, auto y) {
