@@ -10,6 +10,7 @@
 
 #include "core/counted.h"
 #include "core/slots/elementwise.h"
+#include "helpers/elementwise/streaming.h"
 #include "helpers/elementwise/tiling.h"
 #include "helpers/elementwise/transpose.h"
 
@@ -18,6 +19,7 @@ namespace {
 
 /// Below this many columns, starting a row costs more than copying it.
 constexpr int64_t kShortRow = 8;
+constexpr int64_t kCopyGrainBytes = 128 << 10;
 
 template <class T>
 void copy_element(const T* from, T* to) {
@@ -98,18 +100,35 @@ int transposed_loop(const LoopNest& loops) {
   return closest == loops.size() - 1 ? -1 : closest;
 }
 
+/// For tiles whose rows are contiguous on both sides.
+void stream_runs(const LaunchContext& context, const Tensor& source, const Tiling& tiling,
+                 const Tensor& target) {
+  const int64_t element = size_of(target.dtype());
+  std::byte* const out = target.mutable_bytes();
+  const auto stream_tiles = [&](int64_t begin, int64_t end) {
+    const RunWriter writer(true);
+    tiling.for_each(begin, end, [&](const Tile& tile) {
+      for (int64_t row = 0; row < tile.rows; ++row) {
+        const auto offset = [&](int k) {
+          return (tile.offsets[k] + row * tiling.rows().strides[k]) * element;
+        };
+        writer.copy(source.bytes() + offset(1), out + offset(0), tile.columns * element);
+      }
+    });
+  };
+  context.parallel_for(tiling.count(), ceil_divide(kCopyGrainBytes, tiling.tile_size() * element),
+                       stream_tiles);
+}
+
 void copy(const LaunchContext& context, const Tensor& source, const Tensor& target) {
   // A tile that is walked across its rows must stay in L1, on both sides.
   constexpr int64_t kTileBytes = 8 << 10;
   constexpr int64_t kTransposedSide = 32;
-  constexpr int64_t kGrainBytes = 128 << 10;
-  // From here on, the result would not be in a cache by the time that it is used.
-  constexpr int64_t kStreamedBytes = 16 << 20;
 
   const int64_t element = size_of(target.dtype());
   LoopNest loops = with_rows_and_columns(make_loop_nest(std::array{&target, &source}));
   int64_t tile_columns =
-      loops.back().strides[0] == 1 ? kGrainBytes / element : kTileBytes / element;
+      loops.back().strides[0] == 1 ? kCopyGrainBytes / element : kTileBytes / element;
   if (const int across = transposed_loop(loops); across >= 0) {
     std::rotate(loops.begin() + across, loops.begin() + across + 1, loops.end() - 1);
     tile_columns = kTileBytes / element / std::min(kTransposedSide, loops[loops.size() - 2].count);
@@ -129,6 +148,10 @@ void copy(const LaunchContext& context, const Tensor& source, const Tensor& targ
   const Tiling tiling(loops, tile_rows, tile_columns);
 
   std::byte* const out = target.mutable_bytes();
+  if (tiling.columns().strides[0] == 1 && tiling.columns().strides[1] == 1 &&
+      is_worth_streaming(target, row_bytes)) {
+    return stream_runs(context, source, tiling, target);
+  }
   const auto copy_tile = [&](const Tile& tile) {
     const Plane<const void*> from{source.bytes() + tile.offsets[1] * element,
                                   tiling.rows().strides[1], tiling.columns().strides[1]};
@@ -138,7 +161,7 @@ void copy(const LaunchContext& context, const Tensor& source, const Tensor& targ
     const auto kernel = element == 4 ? transpose_plane<float> : transpose_plane<double>;
     kernel(from, to, tile.rows, tile.columns, true);
   };
-  context.parallel_for(tiling.count(), ceil_divide(kGrainBytes, tiling.tile_size() * element),
+  context.parallel_for(tiling.count(), ceil_divide(kCopyGrainBytes, tiling.tile_size() * element),
                        [&](int64_t begin, int64_t end) { tiling.for_each(begin, end, copy_tile); });
 }
 

@@ -12,6 +12,7 @@
 #include "core/slots/elementwise_chain.h"
 #include "helpers/elementwise/copy.h"
 #include "helpers/elementwise/kernels.h"
+#include "helpers/elementwise/streaming.h"
 #include "helpers/elementwise/tiling.h"
 
 namespace ndops::cpu {
@@ -160,25 +161,32 @@ void map_blocks(const LaunchContext& context, std::span<const Tensor* const> inp
   std::byte* const out = output.mutable_bytes();
   const int64_t row_stride = tiling.rows().strides[0];
   const int64_t column_stride = tiling.columns().strides[0];
+  const bool streams = is_worth_streaming(output, tiling.tile_size() * out_element);
 
-  context.parallel_for(
-      tiling.count(), kGrainBytes / (tiling.tile_size() * widest), [&](int64_t begin, int64_t end) {
-        std::array<TileReader, functors::kMaxArity> readers;
-        for (int k = 1; k < operands.size(); ++k) {
-          readers[k - 1].open(*operands[k], tiling, k, compute);
-        }
-        tiling.for_each(begin, end, [&](const Tile& tile) {
-          std::array<const void*, functors::kMaxArity> blocks{};
-          for (size_t k = 0; k < inputs.size(); ++k) blocks[k] = readers[k].read(tile);
-          std::byte* const target = out + tile.offsets[0] * out_element;
-          const bool is_direct = is_contiguous(tile, row_stride, column_stride);
-          Block staged;
-          apply(blocks.data(), is_direct ? target : staged.bytes.data(), tile.rows * tile.columns);
-          if (is_direct) return;
-          copy_plane(output.dtype(), {&staged, tile.columns, 1},
-                     {target, row_stride, column_stride}, tile.rows, tile.columns);
-        });
-      });
+  context.parallel_for(tiling.count(), kGrainBytes / (tiling.tile_size() * widest),
+                       [&](int64_t begin, int64_t end) {
+                         std::array<TileReader, functors::kMaxArity> readers;
+                         for (int k = 1; k < operands.size(); ++k) {
+                           readers[k - 1].open(*operands[k], tiling, k, compute);
+                         }
+                         const RunWriter writer(streams);
+                         tiling.for_each(begin, end, [&](const Tile& tile) {
+                           std::array<const void*, functors::kMaxArity> blocks{};
+                           for (size_t k = 0; k < inputs.size(); ++k)
+                             blocks[k] = readers[k].read(tile);
+                           std::byte* const target = out + tile.offsets[0] * out_element;
+                           const int64_t count = tile.rows * tile.columns;
+                           const bool is_run = is_contiguous(tile, row_stride, column_stride);
+                           const bool is_direct = is_run && !streams;
+                           Block staged;
+                           apply(blocks.data(), is_direct ? target : staged.bytes.data(), count);
+                           if (is_direct) return;
+                           if (is_run)
+                             return writer.copy(staged.bytes.data(), target, count * out_element);
+                           copy_plane(output.dtype(), {&staged, tile.columns, 1},
+                                      {target, row_stride, column_stride}, tile.rows, tile.columns);
+                         });
+                       });
 }
 
 /// How many elements of `output` in a row meet each element of `numbers`, if those then follow in
@@ -205,7 +213,8 @@ bool map_by_numbers(const LaunchContext& context, MapKernel kernel, const Tensor
   }
   const int64_t size = output.size();
   const int64_t run = run_length(numbers, output);
-  if (x.size() != size || run < kShortestRun) return false;
+  if (x.size() != size || run < kShortestRun || is_worth_streaming(output, kBlockBytes))
+    return false;
   const auto* const in = x.data<float>();
   const auto* const first_number = numbers.data<float>();
   auto* const out = output.mutable_data<float>();
@@ -234,7 +243,8 @@ void convert(const LaunchContext& context, const Tensor& source, const Tensor& t
 void copy_bytes(const LaunchContext& context, const Tensor& source, const Tensor& target) {
   std::byte* const out = target.mutable_bytes();
   context.parallel_for(target.size_in_bytes(), 4 * kGrainBytes, [&](int64_t begin, int64_t end) {
-    std::copy(source.bytes() + begin, source.bytes() + end, out + begin);
+    RunWriter(is_worth_streaming(target, end - begin))
+        .copy(source.bytes() + begin, out + begin, end - begin);
   });
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/counted.h"
 #include "core/integer_math.h"
+#include "helpers/elementwise/streaming.h"
 
 namespace ndops::cpu {
 namespace {
@@ -39,15 +40,16 @@ void copy_short_rows(const std::byte* table, const Index* indices, int64_t count
   }
 }
 
-template <class Index>
+template <class Index, bool Streams>
 void copy_long_rows(const std::byte* table, const Index* indices, int64_t count, int64_t size,
                     int64_t row_bytes, std::byte* to) {
   // The hardware cannot guess where a row starts, but follows it from there.
   constexpr int64_t kRowsAhead = 4;
   const auto row = [&](int64_t i) { return table + wrap_index(indices[i], size) * row_bytes; };
+  const RunWriter writer(Streams);
   for (int64_t i = 0; i < count; ++i) {
     if (i + kRowsAhead < count) __builtin_prefetch(row(i + kRowsAhead));
-    std::memcpy(to + i * row_bytes, row(i), row_bytes);
+    writer.copy(row(i), to + i * row_bytes, row_bytes);
   }
 }
 
@@ -64,8 +66,8 @@ void copy_string_rows(const std::byte* table, const Index* indices, int64_t coun
 }
 
 template <class Index>
-RowCopier<Index> copier_for(DType dtype, int64_t row_bytes) {
-  if (dtype == DType::string) return copy_string_rows<Index>;
+RowCopier<Index> copier_for(const Tensor& result, int64_t row_bytes) {
+  if (result.dtype() == DType::string) return copy_string_rows<Index>;
   switch (row_bytes) {
     case 1:
       return copy_short_rows<Index, 1>;
@@ -80,7 +82,8 @@ RowCopier<Index> copier_for(DType dtype, int64_t row_bytes) {
     case 16:
       return copy_short_rows<Index, 16>;
     default:
-      return copy_long_rows<Index>;
+      return is_worth_streaming(result, row_bytes) ? copy_long_rows<Index, true>
+                                                   : copy_long_rows<Index, false>;
   }
 }
 
@@ -92,7 +95,7 @@ void gather(const LaunchContext& context, const Tensor& x, const Tensor& indices
   dispatch<kIndices>(indices.dtype(), [&]<class Index>() {
     const Index* const all_indices = indices.data<Index>();
     if (check == IndexCheck::needed) check_indices(all_indices, indices.size(), sizes.size);
-    const RowCopier<Index> copy_rows = copier_for<Index>(x.dtype(), row_bytes);
+    const RowCopier<Index> copy_rows = copier_for<Index>(result, row_bytes);
     const auto copy_range = [&](int64_t row, int64_t end) {
       int64_t first = row % sizes.count;
       for (int64_t table = row / sizes.count; row < end; ++table, first = 0) {

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "core/slots/norm.h"
+#include "helpers/elementwise/streaming.h"
 #include "helpers/prefetch.h"
 #include "helpers/reduce/fold_kernels.h"
 #include "helpers/reduce/lines.h"
@@ -95,9 +96,16 @@ void softmax_lines(const LaunchContext& context, const Tensor& x, bool logarithm
   const int64_t inner = x.dim(2);
   dispatch<kFoldingFloats>(x.dtype(), [&]<class T>() {
     const T* from = x.data<T>();
+    if (inner == 1) {
+      return context.parallel_for(
+          x.dim(0), ceil_divide(kGrainElements, length), [&](int64_t begin, int64_t end) {
+            write_rows<T>(result, length, begin, end, [&](int64_t row, T* place) {
+              softmax_row(from + row * length, place, length, logarithm);
+            });
+          });
+    }
     T* to = result.mutable_data<T>();
     for_each_strip(context, x, kStripWidth, [&](const LineStrip& strip) {
-      if (inner == 1) return softmax_row(from + strip.offset, to + strip.offset, length, logarithm);
       softmax_strip(from + strip.offset, to + strip.offset, length, inner, strip.width, logarithm);
     });
   });

@@ -5,6 +5,7 @@
 
 #include "core/slots/shortcuts.h"
 #include "helpers/elementwise/kernels.h"
+#include "helpers/elementwise/streaming.h"
 #include "helpers/prefetch.h"
 #include "helpers/reduce/fold_kernels.h"
 #include "helpers/reduce/lines.h"
@@ -103,26 +104,31 @@ void find_extremes_in(const LaunchContext& context, Fold fold, const Tensor& x, 
 }
 
 template <bool Exclusive>
-void sum_down_columns(const float* x, float* result, int64_t length, int64_t step, int64_t width) {
+void sum_down_columns(const float* x, float* result, int64_t length, int64_t step, int64_t width,
+                      bool streams) {
   HWY_ALIGN double totals[kWidestStrip];
+  HWY_ALIGN float staged[kWidestStrip];
+  const RunWriter writer(streams);
   std::fill_n(totals, width, folds::identity<double>(Fold::sum));
-  const auto add = [&](int64_t first, int64_t count) HWY_ATTR {
+  const auto add = [&](int64_t first, int64_t count, float* sums) HWY_ATTR {
     NDOPS_INDEPENDENT_ITERATIONS
     for (int64_t i = first; i < first + count; ++i) {
       const double before = totals[i];
       totals[i] = before + x[i];
-      result[i] = static_cast<float>(Exclusive ? before : totals[i]);
+      sums[i] = static_cast<float>(Exclusive ? before : totals[i]);
     }
   };
   constexpr int64_t kRun = 4 * kCacheLineFloats;
   for (int64_t index = 0; index < length; ++index, x += step, result += step) {
+    float* const sums = streams ? staged : result;
     int64_t i = 0;
     for (; i + kRun <= width; i += kRun) {
       prefetch<kRun * sizeof(float)>(x + i, step * int64_t{sizeof(float)});
-      prefetch<kRun * sizeof(float)>(result + i, step * int64_t{sizeof(float)});
-      add(i, kRun);
+      if (!streams) prefetch<kRun * sizeof(float)>(result + i, step * int64_t{sizeof(float)});
+      add(i, kRun, sums);
     }
-    add(i, width - i);
+    add(i, width - i, sums);
+    if (streams) writer.copy(staged, result, width * int64_t{sizeof(float)});
   }
 }
 
@@ -187,15 +193,17 @@ void sum_lines(const LaunchContext& context, bool reverse, const Tensor& x, cons
   float* const to = result.mutable_data<float>() + (reverse ? (length - 1) * inner : 0);
   if (inner > 1) {
     return for_each_strip(context, x, strip_width(context, x), [&](const LineStrip& strip) {
-      sum_down_columns<Exclusive>(from + strip.offset, to + strip.offset, length, step,
-                                  strip.width);
+      sum_down_columns<Exclusive>(from + strip.offset, to + strip.offset, length, step, strip.width,
+                                  is_worth_streaming(result, strip.width * int64_t{sizeof(float)}));
     });
   }
   context.parallel_for(
       x.dim(0), ceil_divide(kGrainElements, length), [&](int64_t row, int64_t end) {
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && HWY_HAVE_FLOAT64
-        for (; !Exclusive && !reverse && length >= kCacheLineFloats && row < end; ++row) {
-          sum_row_in_vectors(from + row * length, to + row * length, length);
+        if (!Exclusive && !reverse && length >= kCacheLineFloats) {
+          return write_rows<float>(result, length, row, end, [&](int64_t line, float* place) {
+            sum_row_in_vectors(from + line * length, place, length);
+          });
         }
 #endif
         for (; row + kRows <= end; row += kRows) {

@@ -63,6 +63,40 @@ HWY_INLINE V sort_lanes(V keys) {
   }
 }
 
+template <class V>
+HWY_INLINE void order_pair(V& lesser, V& greater) {
+  const V least = hn::Min(lesser, greater);
+  greater = hn::Max(lesser, greater);
+  lesser = least;
+}
+
+/// Sorts four vectors of keys without leaving the registers. A merge works as well on a half that
+/// is backwards, so no mirror image is turned back.
+template <class Key>
+HWY_INLINE void sort_four_vectors(Key* keys) {
+  constexpr int64_t kN = kLanes<Key>;
+  const hn::ScalableTag<Key> tag;
+  const auto merged = [](Vector<Key> v) HWY_ATTR { return merge_lanes<kN / 2>(v); };
+  Vector<Key> a = sort_lanes<kN>(load(keys));
+  Vector<Key> b = hn::Reverse(tag, sort_lanes<kN>(load(keys + kN)));
+  Vector<Key> c = sort_lanes<kN>(load(keys + 2 * kN));
+  Vector<Key> d = hn::Reverse(tag, sort_lanes<kN>(load(keys + 3 * kN)));
+  order_pair(a, b);
+  order_pair(c, d);
+  a = merged(a);
+  b = merged(b);
+  c = hn::Reverse(tag, merged(c));
+  d = hn::Reverse(tag, merged(d));
+  order_pair(a, d);
+  order_pair(b, c);
+  order_pair(a, b);
+  order_pair(d, c);
+  store(merged(a), keys);
+  store(merged(b), keys + kN);
+  store(merged(d), keys + 2 * kN);
+  store(merged(c), keys + 3 * kN);
+}
+
 /// Orders keys that lie `distance` apart, in each block of twice that. With Mirrored, each key and
 /// its mirror image in the block.
 template <bool Mirrored, class Key>
@@ -112,6 +146,11 @@ HWY_NOINLINE void sort_vectors(Key* keys, int64_t count) {
     sorted = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(count - 1)));
     sort_vectors(keys, sorted);
     sort_vectors(keys + sorted, count - sorted);
+  } else if (count >= 4 * kN) {
+    sorted = 4 * kN;
+    int64_t i = 0;
+    for (; i + sorted <= count; i += sorted) sort_four_vectors(keys + i);
+    if (i < count) sort_vectors(keys + i, count - i);
   } else {
     for (int64_t i = 0; i < count; i += kN) store(sort_lanes<kN>(load(keys + i)), keys + i);
   }
