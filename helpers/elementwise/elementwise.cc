@@ -163,30 +163,25 @@ void map_blocks(const LaunchContext& context, std::span<const Tensor* const> inp
   const int64_t column_stride = tiling.columns().strides[0];
   const bool streams = is_worth_streaming(output, tiling.tile_size() * out_element);
 
-  context.parallel_for(tiling.count(), kGrainBytes / (tiling.tile_size() * widest),
-                       [&](int64_t begin, int64_t end) {
-                         std::array<TileReader, functors::kMaxArity> readers;
-                         for (int k = 1; k < operands.size(); ++k) {
-                           readers[k - 1].open(*operands[k], tiling, k, compute);
-                         }
-                         const RunWriter writer(streams);
-                         tiling.for_each(begin, end, [&](const Tile& tile) {
-                           std::array<const void*, functors::kMaxArity> blocks{};
-                           for (size_t k = 0; k < inputs.size(); ++k)
-                             blocks[k] = readers[k].read(tile);
-                           std::byte* const target = out + tile.offsets[0] * out_element;
-                           const int64_t count = tile.rows * tile.columns;
-                           const bool is_run = is_contiguous(tile, row_stride, column_stride);
-                           const bool is_direct = is_run && !streams;
-                           Block staged;
-                           apply(blocks.data(), is_direct ? target : staged.bytes.data(), count);
-                           if (is_direct) return;
-                           if (is_run)
-                             return writer.copy(staged.bytes.data(), target, count * out_element);
-                           copy_plane(output.dtype(), {&staged, tile.columns, 1},
-                                      {target, row_stride, column_stride}, tile.rows, tile.columns);
-                         });
-                       });
+  const auto map_tiles = [&](int64_t begin, int64_t end) {
+    std::array<TileReader, functors::kMaxArity> readers;
+    for (int k = 1; k < operands.size(); ++k) readers[k - 1].open(*operands[k], tiling, k, compute);
+    const RunWriter writer(streams);
+    tiling.for_each(begin, end, [&](const Tile& tile) {
+      std::array<const void*, functors::kMaxArity> blocks{};
+      for (size_t k = 0; k < inputs.size(); ++k) blocks[k] = readers[k].read(tile);
+      std::byte* const target = out + tile.offsets[0] * out_element;
+      const int64_t count = tile.rows * tile.columns;
+      const bool is_run = is_contiguous(tile, row_stride, column_stride);
+      if (is_run && !streams) return apply(blocks.data(), target, count);
+      Block staged;
+      apply(blocks.data(), &staged, count);
+      if (is_run) return writer.copy(&staged, target, count * out_element);
+      copy_plane(output.dtype(), {&staged, tile.columns, 1}, {target, row_stride, column_stride},
+                 tile.rows, tile.columns);
+    });
+  };
+  context.parallel_for(tiling.count(), kGrainBytes / (tiling.tile_size() * widest), map_tiles);
 }
 
 /// How many elements of `output` in a row meet each element of `numbers`, if those then follow in

@@ -15,13 +15,13 @@ namespace {
 
 template <class Index>
 void check_indices(const Index* indices, int64_t count, int64_t size) {
-  Index lowest = indices[0];
-  Index highest = indices[0];
-  for (int64_t i = 1; i < count; ++i) {
-    lowest = std::min(lowest, indices[i]);
-    highest = std::max(highest, indices[i]);
+  // An index outside makes one of these negative. Unlike a comparison, that vectorises anywhere.
+  uint64_t signs = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    const auto index = static_cast<uint64_t>(int64_t{indices[i]});
+    signs |= (size + index) | (size - 1 - index);
   }
-  if (lowest >= -size && highest < size) return;
+  if (static_cast<int64_t>(signs) >= 0) return;
   const auto is_outside = [&](Index index) { return !is_inside(wrap_index(index, size), size); };
   refuse_index(*std::find_if(indices, indices + count, is_outside), size);
 }
@@ -45,10 +45,12 @@ void copy_long_rows(const std::byte* table, const Index* indices, int64_t count,
                     int64_t row_bytes, std::byte* to) {
   // The hardware cannot guess where a row starts, but follows it from there.
   constexpr int64_t kRowsAhead = 4;
+  constexpr int64_t kCachedTableBytes = 32 << 10;
   const auto row = [&](int64_t i) { return table + wrap_index(indices[i], size) * row_bytes; };
+  const int64_t prefetched = size * row_bytes > kCachedTableBytes ? count - kRowsAhead : 0;
   const RunWriter writer(Streams);
   for (int64_t i = 0; i < count; ++i) {
-    if (i + kRowsAhead < count) __builtin_prefetch(row(i + kRowsAhead));
+    if (i < prefetched) __builtin_prefetch(row(i + kRowsAhead));
     writer.copy(row(i), to + i * row_bytes, row_bytes);
   }
 }

@@ -32,34 +32,49 @@ void sort_keys(Key* keys, int64_t count) {
 // Every comparison puts the lesser key first: a merge starts by comparing each key of one half with
 // its mirror image in the other. So keys beyond the end count as the greatest, and need no work.
 
-/// Orders each lane with lane ^ Partner.
+/// Gives each lane the key of lane ^ Partner. Shuffles within 16 bytes are the quicker.
 template <int Partner, class V>
-HWY_INLINE V exchange_lanes(V keys) {
+HWY_INLINE V partners(V keys) {
   using Key = hn::TFromV<V>;
   const hn::DFromV<V> d;
-  const V lanes = hn::Iota(d, 0);
-  const V others =
-      hn::TableLookupLanes(keys, hn::IndicesFromVec(d, hn::Xor(lanes, hn::Set(d, Key{Partner}))));
-  const auto is_later = hn::TestBit(lanes, hn::Set(d, std::bit_floor(Key{Partner})));
-  return hn::IfThenElse(is_later, hn::Max(keys, others), hn::Min(keys, others));
-}
-
-/// The steps of a merge from the distance Distance down, within a vector.
-template <int Distance, class V>
-HWY_INLINE V merge_lanes(V keys) {
-  if constexpr (Distance == 0) {
-    return keys;
+  if constexpr (sizeof(Key) == 4 && Partner == 1) {
+    return hn::Shuffle2301(keys);
+  } else if constexpr (sizeof(Key) == 4 && Partner == 2) {
+    return hn::Shuffle1032(keys);
+  } else if constexpr (sizeof(Key) == 4 && Partner == 3) {
+    return hn::Shuffle0123(keys);
   } else {
-    return merge_lanes<Distance / 2>(exchange_lanes<Distance>(keys));
+    return hn::TableLookupLanes(
+        keys, hn::IndicesFromVec(d, hn::Xor(hn::Iota(d, 0), hn::Set(d, Key{Partner}))));
   }
 }
 
-template <int Size, class V>
-HWY_INLINE V sort_lanes(V keys) {
-  if constexpr (Size == 1) {
-    return keys;
-  } else {
-    return merge_lanes<Size / 4>(exchange_lanes<Size - 1>(sort_lanes<Size / 2>(keys)));
+/// Orders each lane with lane ^ Partner.
+template <int Partner, class V>
+HWY_INLINE void exchange_lanes(V& keys) {
+  const hn::DFromV<V> d;
+  const V others = partners<Partner>(keys);
+  const auto is_later =
+      hn::TestBit(hn::Iota(d, 0), hn::Set(d, std::bit_floor(hn::TFromV<V>{Partner})));
+  keys = hn::IfThenElse(is_later, hn::Max(keys, others), hn::Min(keys, others));
+}
+
+/// The steps of a merge from the distance Distance down, within each vector. Several vectors take
+/// each step together, since a step waits for the one before it.
+template <int Distance, class... Vs>
+HWY_INLINE void merge_lanes(Vs&... keys) {
+  if constexpr (Distance > 0) {
+    (exchange_lanes<Distance>(keys), ...);
+    merge_lanes<Distance / 2>(keys...);
+  }
+}
+
+template <int Size, class... Vs>
+HWY_INLINE void sort_lanes(Vs&... keys) {
+  if constexpr (Size > 1) {
+    sort_lanes<Size / 2>(keys...);
+    (exchange_lanes<Size - 1>(keys), ...);
+    merge_lanes<Size / 4>(keys...);
   }
 }
 
@@ -70,31 +85,37 @@ HWY_INLINE void order_pair(V& lesser, V& greater) {
   lesser = least;
 }
 
-/// Sorts four vectors of keys without leaving the registers. A merge works as well on a half that
-/// is backwards, so no mirror image is turned back.
+/// The steps of a merge from the distance of two vectors down, into `keys`.
+template <class Key, class V>
+HWY_INLINE void merge_four_vectors(V a, V b, V c, V d, Key* keys) {
+  constexpr int64_t kN = kLanes<Key>;
+  order_pair(a, c);
+  order_pair(b, d);
+  order_pair(a, b);
+  order_pair(c, d);
+  merge_lanes<kN / 2>(a, b, c, d);
+  store(a, keys);
+  store(b, keys + kN);
+  store(c, keys + 2 * kN);
+  store(d, keys + 3 * kN);
+}
+
+/// Without leaving the registers. Here a merge starts by turning its second half backwards.
 template <class Key>
 HWY_INLINE void sort_four_vectors(Key* keys) {
   constexpr int64_t kN = kLanes<Key>;
   const hn::ScalableTag<Key> tag;
-  const auto merged = [](Vector<Key> v) HWY_ATTR { return merge_lanes<kN / 2>(v); };
-  Vector<Key> a = sort_lanes<kN>(load(keys));
-  Vector<Key> b = hn::Reverse(tag, sort_lanes<kN>(load(keys + kN)));
-  Vector<Key> c = sort_lanes<kN>(load(keys + 2 * kN));
-  Vector<Key> d = hn::Reverse(tag, sort_lanes<kN>(load(keys + 3 * kN)));
+  Vector<Key> a = load(keys);
+  Vector<Key> b = load(keys + kN);
+  Vector<Key> c = load(keys + 2 * kN);
+  Vector<Key> d = load(keys + 3 * kN);
+  sort_lanes<kN>(a, b, c, d);
+  b = hn::Reverse(tag, b);
+  d = hn::Reverse(tag, d);
   order_pair(a, b);
   order_pair(c, d);
-  a = merged(a);
-  b = merged(b);
-  c = hn::Reverse(tag, merged(c));
-  d = hn::Reverse(tag, merged(d));
-  order_pair(a, d);
-  order_pair(b, c);
-  order_pair(a, b);
-  order_pair(d, c);
-  store(merged(a), keys);
-  store(merged(b), keys + kN);
-  store(merged(d), keys + 2 * kN);
-  store(merged(c), keys + 3 * kN);
+  merge_lanes<kN / 2>(a, b, c, d);
+  merge_four_vectors(a, b, hn::Reverse(tag, d), hn::Reverse(tag, c), keys);
 }
 
 /// Orders keys that lie `distance` apart, in each block of twice that. With Mirrored, each key and
@@ -133,8 +154,16 @@ HWY_NOINLINE void finish_merge(Key* keys, int64_t count, int64_t distance) {
     }
     return;
   }
+  for (; distance >= 4 * kN; distance /= 2) exchange_vectors<false>(keys, count, distance);
+  for (; distance == 2 * kN && count >= 4 * kN; keys += 4 * kN, count -= 4 * kN) {
+    merge_four_vectors(load(keys), load(keys + kN), load(keys + 2 * kN), load(keys + 3 * kN), keys);
+  }
   for (; distance >= kN; distance /= 2) exchange_vectors<false>(keys, count, distance);
-  for (int64_t i = 0; i < count; i += kN) store(merge_lanes<kN / 2>(load(keys + i)), keys + i);
+  for (int64_t i = 0; i < count; i += kN) {
+    Vector<Key> vector = load(keys + i);
+    merge_lanes<kN / 2>(vector);
+    store(vector, keys + i);
+  }
 }
 
 /// `count` is a number of whole vectors.
@@ -152,7 +181,11 @@ HWY_NOINLINE void sort_vectors(Key* keys, int64_t count) {
     for (; i + sorted <= count; i += sorted) sort_four_vectors(keys + i);
     if (i < count) sort_vectors(keys + i, count - i);
   } else {
-    for (int64_t i = 0; i < count; i += kN) store(sort_lanes<kN>(load(keys + i)), keys + i);
+    for (int64_t i = 0; i < count; i += kN) {
+      Vector<Key> vector = load(keys + i);
+      sort_lanes<kN>(vector);
+      store(vector, keys + i);
+    }
   }
   for (; sorted < count; sorted *= 2) {
     exchange_vectors<true>(keys, count, sorted);

@@ -15,9 +15,10 @@ void declare_gathering(OpBuilder& types) {
 
 /// The attribute batch_dims, which may be at most `most`.
 int batch_dims(const OpArguments& op, int most) {
+  const auto given = op.attr<int64_t>("batch_dims");
+  if (given == 0 && most >= 0) return 0;
   const Shape& x = op.input("x").shape;
   const Shape& indices = op.input("indices").shape;
-  const auto given = op.attr<int64_t>("batch_dims");
   const int64_t count = given < 0 ? given + indices.size() : given;
   REQUIRE_TRUE(count >= 0 && count <= std::min(most, indices.size()),
                "batch_dims {} leaves nothing to index in x {} with indices {}", given, x, indices);
@@ -48,10 +49,10 @@ DECLARE_SHAPE_FN(gather) {
   const TensorSpec& x = op.input("x");
   const TensorSpec& indices = op.input("indices");
   const int axis = normalize_axis(op.attr<int64_t>("axis"), x.rank());
-  const Shape taken = sizes_between(indices.shape, batch_dims(op, axis), indices.rank());
-  op.set_output("result", x.dtype,
-                joined(joined(sizes_between(x.shape, 0, axis), taken),
-                       sizes_between(x.shape, axis + 1, x.rank())));
+  Shape shape = sizes_between(x.shape, 0, axis);
+  for (int i = batch_dims(op, axis); i < indices.rank(); ++i) shape.push_back(indices.shape[i]);
+  for (int i = axis + 1; i < x.rank(); ++i) shape.push_back(x.shape[i]);
+  op.set_output("result", x.dtype, std::move(shape));
 }
 
 OP_IMPL(gather) {

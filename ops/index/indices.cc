@@ -52,7 +52,8 @@ void gather_into(const LaunchContext& context, const Tensor& x, int axis, const 
                           .size = x.dim(axis),
                           .count = indices.size() / batches,
                           .inner = count_between(x.shape(), axis + 1, x.rank())};
-  helpers::gather(context, x.contiguous(context), indices, sizes, check, result);
+  if (x.is_contiguous()) return helpers::gather(context, x, indices, sizes, check, result);
+  helpers::gather(context, x.clone(context), indices, sizes, check, result);
 }
 
 Tensor gathered(const LaunchContext& context, const Tensor& x, int axis, const Tensor& indices) {
