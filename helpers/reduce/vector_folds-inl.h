@@ -78,7 +78,12 @@ HWY_INLINE V combine(V a, V b) {
   } else if constexpr (F == Fold::product) {
     return hn::Mul(a, b);
   } else {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    // These instructions give their second operand if either is NaN.
+    return hn::IfThenElse(hn::IsNaN(a), a, F == Fold::min ? hn::Min(a, b) : hn::Max(a, b));
+#else
     return hn::IfThenElse(hn::Or(F == Fold::min ? hn::Lt(a, b) : hn::Gt(a, b), hn::IsNaN(a)), a, b);
+#endif
   }
 }
 
