@@ -122,8 +122,9 @@ class MemoryTest extends GraphScopedTest {
     forgetToClose();
     collectUntil(() -> leaks.size() >= 5 && liveBytes() == 0);
     assertEquals(
-        List.of("a graph was never closed", "a model was never closed", "a pattern was never closed",
-            "a prepared op was never closed", "a tensor float32[2, 3] was never closed"),
+        List.of("a graph was never closed", "a model was never closed",
+            "a pattern was never closed", "a prepared op was never closed",
+            "a tensor float32[2, 3] was never closed"),
         leaks.stream().map(Throwable::getMessage).sorted().toList());
     for (Throwable leak : leaks) {
       assertTrue(Arrays.stream(leak.getStackTrace())
