@@ -18,6 +18,7 @@
 
 #include "core/float_mode.h"
 #include "core/integer_math.h"
+#include "core/threads_scope.h"
 #include "ndops/launch_context.h"
 #include "ndops/runtime.h"
 
@@ -216,9 +217,15 @@ class ThreadPool {
 
 }  // namespace
 
+int& ThreadsScope::limit() {
+  thread_local int threads = 0;
+  return threads;
+}
+
 int LaunchContext::thread_count() const {
   REQUIRE_TRUE(threads >= 0, "the thread count must not be negative, got {}", threads);
-  return threads == 0 ? default_thread_count() : std::min(threads, kMaxThreads);
+  const int limit = threads == 0 ? ThreadsScope::limit() : threads;
+  return limit == 0 ? default_thread_count() : std::min(limit, kMaxThreads);
 }
 
 void LaunchContext::parallel_tasks(int64_t count, TaskBody body) const {

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/threads_scope.h"
 #include "graph/builder.h"
 #include "graph/run/stages.h"
 #include "graph/splice.h"
@@ -105,6 +106,7 @@ std::shared_ptr<const Plan> Program::make_plan(std::span<const Datum> arguments,
       type->shape = Shape{kUnknownSize};
     }
   }
+  const ThreadsScope threads(context.thread_count());
   Graph graph = specialize(signature, wanted, nullptr);
   auto plan = std::make_shared<Plan>(lay_out(std::move(Builder::of(graph).ir), context.device));
   // If a deadline could stop this, runs with less time than a plan takes would never get one.

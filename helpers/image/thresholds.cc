@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "core/allocator.h"
+#include "helpers/elementwise/kernels.h"
 #include "helpers/image/pixel_ranges.h"
 #include "helpers/prefetch.h"
 
@@ -23,7 +24,7 @@ HWY_FLATTEN void threshold_run(const Thresholder<T> rule, const T* samples, int6
   for (; first + kBlock <= count; first += kBlock) {
     prefetch<kBlockBytes>(samples + first);
     prefetch<kBlockBytes>(result + first);
-#pragma GCC ivdep
+    NDOPS_INDEPENDENT_ITERATIONS
     for (int i = 0; i < kBlock; ++i) result[first + i] = rule(samples[first + i]);
   }
   for (; first < count; ++first) result[first] = rule(samples[first]);

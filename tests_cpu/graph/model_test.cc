@@ -206,6 +206,26 @@ TEST(Model, FlushesSubnormalsOnlyInsideLayers) {
               testing::Each(2 * kTiny));
 }
 
+TEST(Model, PlansWithinTheThreadLimitOfItsCall) {
+  Graph graph;
+  graph.add_output("y", graph.op("neg", {graph.placeholder({.name = "x"})}));
+  int seen = 0;
+  const Rewrite spy{
+      .name = "spy",
+      .pattern = Pattern(graph),
+      .guard = [&](const Graph& /*planned*/, const Match& /*match*/) -> std::optional<std::string> {
+        seen = LaunchContext{}.thread_count();
+        return "it only looks";
+      },
+      .replace = [](Graph& /*planned*/, const Match& /*match*/) { return Values{}; }};
+  const int usual = LaunchContext{}.thread_count();
+  for (const int threads : {1, 3}) {
+    Model(graph, {.rewrites = {spy}}).run({{"x", Tensor::scalar(1.0F)}}, {}, {.threads = threads});
+    EXPECT_EQ(seen, threads);
+  }
+  EXPECT_EQ(LaunchContext{}.thread_count(), usual);
+}
+
 TEST(Model, ServesManyThreadsWithManyShapes) {
   const Graph graph = layers();
   std::vector<Tensor> expected;

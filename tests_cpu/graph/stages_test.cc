@@ -29,10 +29,10 @@ Tensor png(int64_t height, int64_t width) {
 
 class Stages : public ::testing::Test {
  protected:
-  /// After the cast, nothing is known of the shape.
+  /// After the cast, nothing is known of the shape. The samples stay whole numbers.
   Value shrunk(int64_t side) {
     const Value floats = graph.op("cast", {photo}, {{"dtype", DType::float32}});
-    return graph.op("resample", {floats}, {{"size", IntList{side, side}}});
+    return graph.op("resample", {floats}, {{"size", IntList{side, side}}, {"method", "nearest"}});
   }
 
   /// Runs the graph on pictures of many sizes, and expects what it gives without rewrites. Returns
