@@ -164,7 +164,7 @@ void blend_lines(const LineBlend& blend) {
 }
 
 /// Makes Count groups that share a table. A group's spare lanes are overwritten by the next group.
-template <int Count, class Sum>
+template <int Count, bool Shuffles = true, class Sum>
 HWY_INLINE void blend_alike(const LaneBlend& blend, int64_t taps, const LaneGroup* groups,
                             const Sum* source, Sum* target) {
   const hn::ScalableTag<Sum> tag;
@@ -177,11 +177,18 @@ HWY_INLINE void blend_alike(const LaneBlend& blend, int64_t taps, const LaneGrou
     table += kLanes;
     const auto weights = hn::BitCast(tag, hn::LoadU(hn::ScalableTag<int32_t>(), table));
     for (int i = 0; i < Count; ++i) {
-      const auto values = hn::TableLookupLanes(hn::LoadU(tag, source + groups[i].source), shuffle);
+      auto values = hn::LoadU(tag, source + groups[i].source);
+      if constexpr (Shuffles) values = hn::TableLookupLanes(values, shuffle);
       sums[i] = add_product(sums[i], values, weights);
     }
   }
   for (int i = 0; i < Count; ++i) store_sum(sums[i], tag, target + groups[i].target);
+}
+
+/// Whether a table's shuffle leaves each lane where it is, as a blur's does.
+HWY_INLINE bool keeps_lanes(const int32_t* table) {
+  const hn::ScalableTag<int32_t> tag;
+  return hn::AllTrue(tag, hn::Eq(hn::LoadU(tag, table), hn::Iota(tag, 0)));
 }
 
 /// Taps is their number, or 0 for any.
@@ -189,7 +196,13 @@ template <class Sum, int Taps>
 HWY_INLINE void blend_groups(const LaneBlend blend, const Sum* source, Sum* target) {
   const LaneGroup* const end = blend.groups.data() + blend.groups.size();
   for (const LaneGroup* group = blend.groups.data(); group < end;) {
-    if (Taps == 0 && end - group >= 4 && group[3].table == group->table) {
+    const auto are_alike = [&](int count) {
+      return Taps == 0 && end - group >= count && group[count - 1].table == group->table;
+    };
+    if (are_alike(8) && keeps_lanes(blend.tables + group->table)) {
+      blend_alike<8, false>(blend, blend.taps, group, source, target);
+      group += 8;
+    } else if (are_alike(4)) {
       blend_alike<4>(blend, blend.taps, group, source, target);
       group += 4;
     } else {
