@@ -22,10 +22,10 @@ install(FILES LICENSE NOTICE TYPE DOC)
 install(DIRECTORY ${NDOPS_LICENSES} TYPE DOC)
 
 install(EXPORT ndops NAMESPACE ndops:: FILE ndopsTargets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(package/ndopsConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-configure_file(cmake/ndopsConfig.cmake.in package/ndopsConfig.cmake @ONLY)
-install(FILES cmake/Plugin.cmake ${PROJECT_BINARY_DIR}/package/ndopsConfig.cmake
-  ${PROJECT_BINARY_DIR}/package/ndopsConfigVersion.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(find_package/ndopsConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+configure_file(cmake/ndopsConfig.cmake.in find_package/ndopsConfig.cmake @ONLY)
+install(FILES cmake/Plugin.cmake ${PROJECT_BINARY_DIR}/find_package/ndopsConfig.cmake
+  ${PROJECT_BINARY_DIR}/find_package/ndopsConfigVersion.cmake DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

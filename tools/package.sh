@@ -30,18 +30,23 @@ package_archive() {
   rm -rf "$1/_CPack_Packages"
 }
 
+# Fills build/package with every artifact, and lists them.
+package_folder() {
+  local folder=$PWD/build/package
+  build_native "${package_targets[@]}"
+  rm -rf "$folder"
+  package_jars "$folder/repository" "$package_modules"
+  package_archive "$folder"
+  find "$folder" \( -name '*.jar' -o -name '*.tar.gz' \) -printf '%9s  build/package/%P\n' | sort -k2
+}
+
 # package_all [--no-cuda | ARCH...]
 package_all() {
-  local folder=$PWD/build/package
   install_native_packages
   if [[ ${1:-} == --no-cuda ]]; then
     cmake --preset release --log-level=WARNING -DNDOPS_NVCC=
   else
     cuda_build "$@"
   fi
-  build_native "${package_targets[@]}"
-  rm -rf "$folder"
-  package_jars "$folder/repository" "$package_modules"
-  package_archive "$folder"
-  find "$folder" \( -name '*.jar' -o -name '*.tar.gz' \) -printf '%9s  build/package/%P\n' | sort -k2
+  package_folder
 }

@@ -3,7 +3,7 @@
 # docs/packages.md says what each check proves. They rely on `set -e`.
 
 packages_quick=(contents java bare_root installed processors)
-packages_slow=(documentation kotlin fetched selective)
+packages_slow=(folder documentation kotlin fetched selective)
 packages_glibc=2.34
 packages_size_limit=15000000
 
@@ -53,6 +53,15 @@ make_jars() {
   else
     quietly package_jars "$work/repository" generator,natives,java -Dmaven.javadoc.skip
   fi
+}
+
+check_folder() {
+  local listing name
+  listing=$(package_folder)
+  for name in ndops ndops-{natives,kotlin,spark,generator}; do
+    expect_text "/$name-$version\.jar$" "$listing"
+  done
+  expect_text "/ndops-$version-linux-.*\.tar\.gz$" "$listing"
 }
 
 # packages_check [--quick | NAME...]
