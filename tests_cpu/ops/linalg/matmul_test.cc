@@ -1,3 +1,4 @@
+#include <hwy/targets.h>
 #include <sys/mman.h>
 
 #include <atomic>
@@ -6,7 +7,6 @@
 #include <thread>
 
 #include "blas/openblas.h"
-#include "ndops/runtime.h"
 #include "tests_cpu/support/support.h"
 
 namespace ndops::test {
@@ -184,10 +184,12 @@ TEST(OpenBlas, StartsNoThreads) {
 #ifdef __x86_64__
 TEST(OpenBlas, UsesKernelsForTheProcessorsFeatures) {
   if (secure_getenv("OPENBLAS_CORETYPE") != nullptr) GTEST_SKIP() << "the environment chooses";
-  const std::string_view target = simd_target();
-  EXPECT_EQ(blas::OpenBlas::kernel_name(), target == "AVX-512" ? "SkylakeX"
-                                           : target == "AVX2"  ? "Haswell"
-                                                               : "Prescott");
+  // Not simd_target(): a build may leave out targets that the processor has.
+  const auto supports = [](int64_t target) { return (hwy::SupportedTargets() & target) != 0; };
+  const std::string_view expected = supports(HWY_AVX3)   ? "SkylakeX"
+                                    : supports(HWY_AVX2) ? "Haswell"
+                                                         : "Prescott";
+  EXPECT_EQ(blas::OpenBlas::kernel_name(), expected);
 }
 #endif
 
