@@ -151,7 +151,9 @@ PlanReport Model::explain(std::span<const NamedSpec> inputs, std::span<const std
         fmt::format("node '{}' ({})", step.node->label, step.node->op->name));
   }
   for (int dtype = 0; dtype < kDTypeCount; ++dtype) {
-    report.arena_bytes += plan.arena_sizes[dtype] * size_of(static_cast<DType>(dtype));
+    const int64_t element_bytes = size_of(static_cast<DType>(dtype));
+    report.arena_bytes =
+        checked_add(report.arena_bytes, checked_multiply(plan.arena_sizes[dtype], element_bytes));
   }
   return report;
 }

@@ -111,6 +111,21 @@ TEST(Limits, ATinyFileCannotClaimATerabyte) {
   EXPECT_REFUSED(decode_npy(as_tensor(array)), "truncated");
 }
 
+TEST(Limits, APlansBytesCannotOverflow) {
+  // Each dtype has an arena of its own, so this plan needs 4 bytes an element and then 1 more.
+  const auto arena_bytes = [](int64_t count) {
+    Graph graph;
+    const Value x = graph.placeholder("x", DType::int8, {count});
+    const Value wide = graph.op("cast", {graph.op("neg", {x})}, {{"dtype", DType::float32}});
+    graph.add_output("y", graph.op("reduce_sum", {wide}));
+    return Model(graph, {.optimize = false}).explain().arena_bytes;
+  };
+  constexpr int64_t kUnit = int64_t{1} << 58;
+  EXPECT_EQ(arena_bytes(6 * kUnit), 30 * kUnit);
+  EXPECT_REFUSED(arena_bytes(7 * kUnit), "overflows 64 bits");
+  EXPECT_REFUSED(arena_bytes(9 * kUnit), "overflows 64 bits");
+}
+
 TEST(Limits, TheBudgetCoversCopiesOfText) {
   const Tensor text = Tensor::of<std::string>({std::string(100'000, 'x')});
   const int64_t before = memory_stats().live_bytes;
